@@ -1,0 +1,29 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(YAML_CFLAGS) $(JANSSON_CFLAGS)
+# The host compiler may not fuse a multiply with an add: that would change a kernel's bits.
+# Registers are read as whatever type an instruction names, hence no strict aliasing.
+AM_CFLAGS = -std=c11 -Wall -Wextra -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+
+# Each directory's local.mk adds to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+pkglibexec_PROGRAMS =
+lib_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+nobase_dist_pkgdata_DATA =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = LICENSE docs
+pkgconfig_DATA = simtlab.pc
+
+include isa/local.mk
+include sim/local.mk
+include sim/config/local.mk
+include sim/report/local.mk
+include frontend/local.mk
+include programs/local.mk
+include tests/local.mk

@@ -1,0 +1,107 @@
+/* device.h: one simulated GPU with its memory and modules; what every front end drives.
+ * Used by one thread at a time. Launches run to their end before they return, and leave no host thread behind. */
+#ifndef SIM_DEVICE_DEVICE_H
+#define SIM_DEVICE_DEVICE_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+#include "isa/types.h"
+#include "sim/result.h"
+
+struct device;
+struct loaded_module;
+struct kernel;
+
+enum vector_backend { BACKEND_BEST, BACKEND_PORTABLE, BACKEND_AVX2, BACKEND_AVX512, BACKEND_COUNT };
+
+/* "best", "portable", "avx2", "avx512" */
+extern const char *const vector_backend_names[BACKEND_COUNT];
+bool vector_backend_available(enum vector_backend backend);
+
+struct launch_progress {
+    const char *kernel_name;
+    uint64_t blocks_done, blocks;
+    uint64_t warp_instructions;
+};
+
+struct device_options {
+    bool functional;
+    bool cold_caches;
+    uint32_t threads;            /* 0: one per core */
+    uint64_t max_instructions;   /* warp instructions per launch; 0: no limit */
+    enum vector_backend backend; /* applies to kernels that are looked up after it is set */
+    FILE *output;                /* of the device's printf; NULL: stdout */
+    /* Called on the launching thread, many times a second. Returning false ends the launch with DIAG_INTERRUPTED. */
+    bool (*progress)(void *context, const struct launch_progress *progress);
+    void *progress_context;
+};
+
+/* The config must be valid, and is copied. */
+struct device *device_create(const struct config *config, struct diag *diag);
+void device_destroy(struct device *device);
+const struct config *device_config(const struct device *device);
+
+/* All zero at first; may be changed between launches. */
+struct device_options *device_options(struct device *device);
+
+/* New memory is zeroed. `name` is copied and may be NULL. Fails with DIAG_NO_MEMORY past dram.size. */
+bool device_alloc(struct device *device, const char *name, uint64_t size, uint64_t *address, struct diag *diag);
+bool device_free(struct device *device, uint64_t address, struct diag *diag);
+
+/* The host's view of a range that lies within one allocation, valid until that is freed; NULL on failure. */
+void *device_map(struct device *device, uint64_t address, uint64_t size, struct diag *diag);
+
+enum { MAX_PTX_BYTES = 256 << 20 };
+
+/* `name` stands for the file in messages. Both it and the text are copied. */
+struct loaded_module *device_load(struct device *device, const char *name, const char *ptx, size_t size,
+                                  struct diag *diag);
+void device_unload(struct device *device, struct loaded_module *module);
+
+size_t module_kernel_count(const struct loaded_module *module);
+const char *module_kernel_symbol(const struct loaded_module *module, size_t index);
+
+/* Finds a kernel by its PTX name and prepares it. Unless `exact`, an unambiguous C++ name without parameters will do,
+ * and NULL means the only kernel. DIAG_NOT_FOUND lists the kernels; DIAG_UNSUPPORTED names an instruction. */
+struct kernel *module_kernel(struct loaded_module *module, const char *name, bool exact, struct diag *diag);
+
+/* Finds a __device__ or __constant__ variable by its PTX name. */
+bool module_variable(struct loaded_module *module, const char *name, uint64_t *address, uint64_t *size,
+                     struct diag *diag);
+
+struct kernel_param {
+    enum type type; /* as declared: often b32 or u32 for an int, and b8 for a structure */
+    uint32_t offset, size;
+    bool is_array;
+    bool used_as_float; /* declared as a float, or loaded into registers that float instructions read */
+};
+
+struct kernel_info {
+    const char *symbol, *name; /* as in struct launch_result */
+    const struct kernel_param *params;
+    uint32_t param_count, param_bytes;
+    uint32_t registers; /* per thread, within the chip's limit */
+    uint32_t static_shared_bytes, local_bytes;
+    struct dim3 required_block; /* from .reqntid; all 0 without one */
+};
+
+const struct kernel_info *kernel_info(const struct kernel *kernel);
+
+/* Lists the kernel's PTX with reconvergence points and, beside it, the machine form for this device's chip. */
+void kernel_disassemble(const struct kernel *kernel, FILE *stream);
+
+struct launch {
+    struct kernel *kernel;
+    struct dim3 grid, block;
+    uint32_t dynamic_shared_bytes;
+    const void *params; /* param_bytes, laid out as the kernel's params say */
+};
+
+/* The checks and the occupancy of a launch, without running it. `params` is not read. */
+bool device_plan(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag);
+
+/* `result` is valid on success, and on a failure for which diag_stopped_kernel holds. */
+bool device_launch(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag);
+
+#endif

@@ -1,0 +1,20 @@
+# A unit test is one CMocka program; an end-to-end test is one Python unittest file that runs the built commands.
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = $(PYTHON) -B
+AM_TESTS_ENVIRONMENT = export SIMTLAB_BUILD='$(abs_builddir)' SIMTLAB_SOURCE='$(abs_srcdir)';
+EXTRA_DIST += tests/e2e tests/data
+UNIT_LIBS = libsim.la $(CMOCKA_LIBS)
+UNIT_TESTS =
+E2E_TESTS =
+
+include tests/core.mk
+include tests/config.mk
+include tests/frontend.mk
+
+if HAVE_CMOCKA
+check_PROGRAMS += $(UNIT_TESTS)
+TESTS += $(UNIT_TESTS)
+endif
+if HAVE_PYTHON
+TESTS += $(E2E_TESTS)
+endif
