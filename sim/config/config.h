@@ -55,4 +55,12 @@ bool config_validate(const struct config *config, struct diag *diag);
 double config_peak_flops(const struct config *config, enum unit unit);
 double config_peak_dram_bytes(const struct config *config);
 
+/* The most shared memory that one block can ask for: block.max_shared, or less if the SM has less. */
+uint64_t config_block_shared_limit(const struct config *config);
+
+/* Cycles from a load's issue to its data on an idle chip, to within a few: an L2 hit, and a DRAM read that has to
+ * close one row and open another. */
+uint64_t config_l2_hit_cycles(const struct config *config);
+uint64_t config_dram_read_cycles(const struct config *config);
+
 #endif

@@ -1,0 +1,155 @@
+# A Hopper SM is four quarters, each with a scheduler and its own FP32, integer, FP64 and special-function pipes.
+# L1 and shared memory are one 256 KiB array, so L1 gets whatever shared memory a launch leaves.
+# Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
+format: 1
+name: h100
+description: NVIDIA H100 SXM 80 GB (Hopper)
+aliases: [default]
+
+compute_capability: 9.0        # [H100]
+clock:
+  core: 1980MHz                # [H100]
+  alu_ratio: 1                 # estimated
+  l2: 1700MHz                  # [H100]
+launch:
+  overhead: 3815               # [H100] an empty launch takes 4085 cycles, 270 of them on an SM
+
+sm:
+  count: 132                   # [H100]
+  warp_size: 32                # [H100]
+  max_warps: 64                # [H100]
+  max_blocks: 32               # [H100]
+  schedulers: 4                # estimated
+  scheduler: gto               # estimated
+  active_warps: 6              # estimated
+  issue_interval: 1            # estimated
+  issue_warps: 1               # estimated
+  dual_issue: false            # estimated
+  fp64_blocks_issue: false     # estimated
+  scalar_unit: false           # estimated: the uniform datapath takes an issue slot like any instruction
+  wide_multiply: true          # estimated
+  independent_threads: true    # estimated
+  branch_latency: 10           # estimated
+  barrier_latency: 20          # estimated
+
+block:
+  max_threads: 1024            # [H100]
+  max_shared: 227KiB           # [H100] for a kernel that opts in
+  placement: round-robin       # estimated
+  interval: 1                  # [H100] 16896 empty blocks add 1.2 cycles each
+  latency: 260                 # [H100] most of an empty block's 270 cycles
+
+registers:
+  count: 65536                 # [H100]
+  max_per_thread: 255          # estimated
+  unit: 256                    # estimated
+  warp_unit: 4                 # estimated
+  banks: 2                     # estimated
+  ports: 2                     # estimated
+  collectors: 4                # estimated
+
+pipes:
+  alu: 4                       # estimated
+  int: 4                       # estimated
+  fp64: 4                      # estimated
+  sfu: 4                       # estimated
+
+units:
+  fp32:
+    pipe: alu                  # estimated
+    lanes: 128                 # [MT4G]
+    latency: 4                 # estimated
+  int:
+    pipe: int                  # estimated
+    lanes: 64                  # estimated
+    latency: 4                 # estimated
+  multiply:
+    pipe: alu                  # estimated
+    lanes: 64                  # estimated
+    latency: 4                 # estimated
+  shift:
+    pipe: int                  # estimated
+    lanes: 64                  # estimated
+    latency: 4                 # estimated
+  convert:
+    pipe: sfu                  # estimated
+    lanes: 16                  # estimated
+    latency: 14                # estimated
+  fp64:
+    pipe: fp64                 # estimated
+    lanes: 64                  # [H100] half the FP32 rate
+    latency: 8                 # estimated
+  sfu:
+    pipe: sfu                  # estimated
+    lanes: 16                  # estimated
+    latency: 18                # estimated
+  ldst:
+    lanes: 32                  # estimated
+    queue: 32                  # estimated
+
+shared:
+  size: 228KiB                 # [H100]
+  unit: 128B                   # estimated
+  reserved: 1KiB               # [H100]
+  banks: 32                    # [LUO] 128 bytes a cycle on an H800
+  bank_width: 4B               # estimated
+  interleave: 4B               # estimated
+  latency: 29                  # [LUO]
+  conflict_latency: 2          # estimated
+  atomic_passes: 2             # estimated
+
+constant:
+  size: 64KiB                  # [MT4G] the second of two levels; the model has one
+  line: 64B                    # [MT4G]
+  ways: 4                      # estimated
+  latency: 21                  # [MT4G]
+
+l1:
+  size: 28KiB                  # estimated: what shared memory leaves of 256 KiB
+  takes_unused_shared: true    # estimated
+  line: 128B                   # [MT4G]
+  fill: 32B                    # [MT4G]
+  ways: 4                      # estimated
+  indexing: hash               # estimated
+  replacement: lru             # estimated
+  bypass: none                 # [MT4G]
+  store_evicts: false          # estimated
+  latency: 32                  # [RRZE] on a GH200
+  mshrs: 384                   # estimated: 70 whole lines an SM cover DRAM's bandwidth x latency
+  write_slots: 128             # estimated
+
+interconnect:
+  latency: 80                  # estimated
+  width: 64B                   # estimated
+
+l2:
+  size: 50MiB                  # [H100]
+  slices: 80                   # estimated: one for each channel
+  line: 128B                   # [MT4G]
+  fill: 32B                    # [MT4G]
+  ways: 16                     # estimated
+  indexing: hash               # estimated
+  replacement: lru             # estimated
+  latency: 67                  # [LUO] a hit takes 263 cycles in all
+  width: 64B                   # [LUO] 4472 bytes a core cycle over the chip
+  mshrs: 256                   # estimated
+  atomic_clocks: 1             # estimated
+
+dram:
+  size: 81079MiB               # [H100] what a program can use
+  channels: 80                 # estimated: 16 in each of 5 HBM3 stacks
+  bus_bits: 64                 # [H100] a 5120-bit bus
+  data_rate: 5238MT/s          # [H100] both edges of a 2619 MHz clock
+  burst: 64B                   # estimated
+  interleave: 512B             # estimated
+  banks: 64                    # estimated
+  row: 2KiB                    # estimated
+  queue: 64                    # estimated
+  latency: 187ns               # [RRZE] a read takes 689 cycles in all; other sources give 479 to 834
+  activate: 14ns               # estimated
+  precharge: 14ns              # estimated
+  row_cycle: 45ns              # estimated
+  turnaround: 10ns             # estimated
+  refresh: 6%                  # estimated
+  ecc: true                    # [H100]
+  ecc_cost: 0%                 # estimated: HBM3 has separate wires for check bits
