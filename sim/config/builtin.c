@@ -46,8 +46,9 @@ void builtin_append_names(struct diag *diag)
         diag_append(diag, "%s%s", builtin == builtin_configs ? "" : ", ", builtin->name);
         struct diag ignored;
         struct document *document = builtin_parse(builtin, &ignored);
-        for (size_t i = 0; document && i < builtin_aliases(document)->count; i++)
-            diag_append(diag, " (%s)", builtin_aliases(document)->items[i]->text);
+        const struct node *aliases = document ? builtin_aliases(document) : NULL;
+        for (size_t i = 0; aliases && i < aliases->count; i++)
+            diag_append(diag, " (%s)", aliases->items[i]->text);
         document_free(document);
     }
 }

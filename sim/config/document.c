@@ -76,10 +76,11 @@ static yaml_mark_t mark_at_offset(const struct reader *reader, size_t offset)
     return mark;
 }
 
-static bool line_has_tab(const struct reader *reader, size_t line)
+static bool line_has(const struct reader *reader, size_t line, const char *character)
 {
-    for (size_t i = 0, current = 0; i < reader->size && current <= line; i++) {
-        if (current == line && reader->text[i] == '\t')
+    size_t length = strlen(character);
+    for (size_t i = 0, current = 0; i + length <= reader->size && current <= line; i++) {
+        if (current == line && memcmp(reader->text + i, character, length) == 0)
             return true;
         current += reader->text[i] == '\n';
     }
@@ -98,8 +99,11 @@ static bool fail_syntax(struct reader *reader)
     diag_fail_at(diag, DIAG_BAD_INPUT, location_of(reader, parser->problem_mark), "broken YAML: %s", parser->problem);
     if (parser->context)
         diag_append(diag, " %s from line %zu", parser->context, parser->context_mark.line + 1);
-    if (line_has_tab(reader, parser->problem_mark.line))
+    if (line_has(reader, parser->problem_mark.line, "\t"))
         diag_append(diag, "; this line has a tab, and YAML is indented with spaces only");
+    else if (line_has(reader, parser->problem_mark.line, "\u00a0") ||
+             line_has(reader, parser->problem_mark.line - 1, "\u00a0"))
+        diag_append(diag, "; there is a no-break space on this line or the one before, so retype their spaces");
     else
         diag_append(diag, "; check the indentation, the space after each ':', and that brackets and quotes are closed");
     return false;

@@ -58,9 +58,9 @@ static bool check_format(const struct node *format, struct diag *diag)
 
 static bool check_file_keys(const struct node *root, struct diag *diag)
 {
-    if (root->kind != NODE_MAP)
+    if (root->kind != NODE_MAP || !root->count)
         return diag_fail_at(diag, DIAG_BAD_INPUT, root->at,
-                            "a config is made of 'key: value' lines, such as 'sm.count: 16'");
+                            "this file has no keys; a config is made of 'key: value' lines, such as 'sm.count: 16'");
     if (!check_format(node_find(root, "format"), diag))
         return false;
     for (const char *const *key = file_keys; *key; key++)
