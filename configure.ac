@@ -11,6 +11,10 @@ LT_INIT([disable-static pic-only])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
+# The vector handlers' loops are a few turns long. Clang unrolls them by itself, and rejects GCC's flag for it.
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[return __clang__;]])], [PEEL_LOOPS=], [PEEL_LOOPS=-fpeel-loops])
+AC_SUBST([PEEL_LOOPS])
+
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 

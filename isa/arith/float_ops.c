@@ -1,0 +1,141 @@
+/* Float instructions: their rules for NaNs, flushing and saturation, and the approximate functions. */
+#include <math.h>
+
+#include "isa/arith/families.h"
+
+enum rounding rounding_of(const struct instruction *instruction)
+{
+    switch (modifier_of(instruction, GROUP_ROUNDING)) {
+    case MOD_rz:
+    case MOD_rzi: return ROUND_TO_ZERO;
+    case MOD_rm:
+    case MOD_rmi: return ROUND_DOWN;
+    case MOD_rp:
+    case MOD_rpi: return ROUND_UP;
+    case MOD_rna: return ROUND_NEAREST_AWAY;
+    default: return ROUND_NEAREST_EVEN;
+    }
+}
+
+uint64_t flush_subnormal(enum type type, uint64_t bits)
+{
+    return float_is_subnormal(type, bits) ? bits & float_sign(type) : bits;
+}
+
+/* In a conversion .ftz concerns only f32, and of the doubles only the approximate ones heed it. */
+uint64_t flush_if_asked(const struct instruction *instruction, enum type type, uint64_t bits)
+{
+    if (!modifier_of(instruction, GROUP_FLUSH) || (kind_of(instruction) == KIND_CONVERT && type != TYPE_f32) ||
+        (type == TYPE_f64 && kind_of(instruction) != KIND_SFU))
+        return bits;
+    return flush_subnormal(type, bits);
+}
+
+/* A result is flushed if it would be below the smallest normal when rounded with an unlimited exponent. */
+static uint64_t round_and_flush(const struct instruction *instruction, enum type type, struct real value)
+{
+    uint64_t bits = float_round(type, value, rounding_of(instruction));
+    if (!modifier_of(instruction, GROUP_FLUSH) || value.class != REAL_FINITE ||
+        !float_is_subnormal(type, (bits & (float_sign(type) - 1)) - 1))
+        return flush_if_asked(instruction, type, bits);
+    value.exponent++;
+    uint64_t doubled = float_round(type, value, rounding_of(instruction));
+    uint64_t magnitude = bits & (float_sign(type) - 1);
+    bool tiny = float_is_subnormal(type, bits) || (doubled & (float_sign(type) - 1)) < 2 * magnitude;
+    bool heeded = flush_if_asked(instruction, type, 1) == 0;
+    return tiny && heeded ? bits & float_sign(type) : bits;
+}
+
+uint64_t finish_float(const struct instruction *instruction, enum type type, struct real value)
+{
+    uint64_t bits = round_and_flush(instruction, type, value), sign = bits & float_sign(type);
+    enum modifier limit = modifier_of(instruction, GROUP_LIMIT);
+    if (limit == MOD_sat)
+        return sign || value.class == REAL_NAN ? 0 : min_u64(bits, float_one(type));
+    if (value.class == REAL_NAN)
+        return bits;
+    if (sign && modifier_of(instruction, GROUP_RELU))
+        return 0;
+    return limit == MOD_satfinite ? sign | min_u64(bits ^ sign, float_largest(type)) : bits;
+}
+
+static uint64_t choose_extreme(const struct instruction *instruction, enum type type, uint64_t a, uint64_t b)
+{
+    uint64_t sign = float_sign(type), forced_sign = 0;
+    if (modifier_of(instruction, GROUP_MODE) == MOD_xorsign) {
+        forced_sign = (a ^ b) & sign;
+        a &= ~sign;
+        b &= ~sign;
+    }
+    uint32_t nans = float_is_nan(type, a) + float_is_nan(type, b);
+    if (nans == 2 || (nans && modifier_of(instruction, GROUP_NAN)))
+        return float_nan(type);
+    if (nans)
+        return (float_is_nan(type, a) ? b : a) | forced_sign;
+    bool a_is_less = (a ^ b) & sign ? a & sign : (a < b) != ((a & sign) != 0);
+    return (a_is_less == (instruction->op == OP_fmin) ? a : b) | forced_sign;
+}
+
+/* Computed in double and rounded once, which is well within the error that the manual allows each of them. */
+static double approximate(const struct instruction *instruction, double a, double b)
+{
+    switch (instruction->op) {
+    case OP_div_approx:
+        if (modifier_of(instruction, GROUP_ROUNDING) == MOD_approx && modifier_of(instruction, GROUP_FLUSH) &&
+            fabs(b) > 0x1p126)
+            return a * copysign(0, b);
+        return a / b;
+    case OP_rcp_approx: return 1 / a;
+    case OP_sqrt_approx: return sqrt(a);
+    /* Two roundings in f32, so that vector code can do the same. */
+    case OP_rsqrt: return instruction->type == TYPE_f32 ? 1 / sqrtf((float)a) : 1 / sqrt(a);
+    case OP_sin: return sin(a);
+    case OP_cos: return cos(a);
+    case OP_lg2: return log2(a);
+    case OP_ex2: return exp2(a);
+    default: return tanh(a);
+    }
+}
+
+static uint64_t evaluate_approximate(const struct instruction *instruction, enum type type, uint64_t a, uint64_t b)
+{
+    /* With .ftz these read and write only the upper half of a double. */
+    uint64_t kept = type == TYPE_f64 && modifier_of(instruction, GROUP_FLUSH) ? ~low_bits(32) : UINT64_MAX;
+    double value = approximate(instruction, float_to_double(type, a & kept), float_to_double(type, b));
+    return finish_float(instruction, type, float_decode(TYPE_f64, f64_bits(value))) & kept;
+}
+
+static struct real exact_result(const struct instruction *instruction, enum type type, const uint64_t *in)
+{
+    struct real a = float_decode(type, in[0]), b = float_decode(type, in[1]);
+    enum rounding rounding = rounding_of(instruction);
+    switch (instruction->op) {
+    case OP_fadd: return real_add(a, b, rounding);
+    case OP_fsub: return real_add(a, float_decode(type, in[1] ^ float_sign(type)), rounding);
+    case OP_fmul: return real_multiply(a, b);
+    case OP_fdiv: return real_divide(a, b);
+    case OP_rcp: return real_divide(real_from_integer(1, false), a);
+    case OP_sqrt: return real_square_root(a);
+    default: return real_add(real_multiply(a, b), float_decode(type, in[2]), rounding);
+    }
+}
+
+uint64_t evaluate_float(const struct instruction *instruction, enum type type, const uint64_t *in)
+{
+    uint64_t sign = float_sign(type), x[3];
+    for (uint32_t i = 0; i < 3; i++)
+        x[i] = flush_if_asked(instruction, type, in[i]);
+    if (instruction->op == OP_copysign)
+        return (x[0] & sign) | (x[1] & ~sign);
+    if (instruction->op == OP_fmin || instruction->op == OP_fmax)
+        return choose_extreme(instruction, type, x[0], x[1]);
+    /* Doubles pass a NaN operand on, made quiet; the other types have one NaN for every result. */
+    for (uint32_t i = 0; type == TYPE_f64 && i < 3; i++)
+        if (float_is_nan(type, x[i]))
+            return x[i] | bit(51);
+    if (instruction->op == OP_fabs || instruction->op == OP_fneg)
+        return float_is_nan(type, x[0]) ? float_nan(type) : instruction->op == OP_fabs ? x[0] & ~sign : x[0] ^ sign;
+    if (kind_of(instruction) == KIND_SFU)
+        return evaluate_approximate(instruction, type, x[0], x[1]);
+    return finish_float(instruction, type, exact_result(instruction, type, x));
+}

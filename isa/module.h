@@ -1,0 +1,161 @@
+/* module.h: a parsed and checked PTX file. Names are resolved to indexes, and every operand has its type.
+ * Everything lives in the module's arena and is read-only once parsed. Knows no chip and no address. */
+#ifndef ISA_MODULE_H
+#define ISA_MODULE_H
+
+#include "isa/opcodes.h"
+#include "isa/table.h"
+
+#define NO_INDEX UINT32_MAX
+
+enum operand_kind {
+    OPERAND_NONE, /* no guard, or a result that is thrown away */
+    OPERAND_REGISTER,
+    OPERAND_IMMEDIATE,
+    OPERAND_SPECIAL,
+    OPERAND_VARIABLE, /* its address; in a call, its contents */
+    OPERAND_FUNCTION,
+    OPERAND_LABEL,
+};
+
+struct operand {
+    enum operand_kind kind : 8;
+    enum type type : 8; /* as the instruction reads or writes it; the register may be wider */
+    bool negated;
+    uint32_t index; /* of the register, special register, variable or function; a label's instruction */
+    uint64_t value; /* an immediate's bits, or the offset that is added to an address */
+};
+
+struct source_line {
+    uint32_t file, line; /* from .loc; line 0 if there is none */
+};
+
+struct instruction {
+    enum opcode op : 8;
+    enum type type : 8, second_type : 8;
+    enum space space : 8;
+    uint8_t elements; /* of a vector access or a packed mov; otherwise 1 */
+    uint8_t modifiers[GROUP_COUNT];
+    uint32_t result_count, operand_count;
+    struct operand guard;
+    struct operand *operands; /* results first, and vectors spread out */
+    struct text text;         /* as written, without the semicolon */
+    uint32_t line, column;
+    struct source_line source;    /* in the kernel's own source: for inlined code, where it was called */
+    struct source_line innermost; /* for inlined code, in the inlined function */
+};
+
+struct reg {
+    const char *name;
+    enum type type;
+};
+
+struct relocation {
+    uint64_t offset;
+    uint32_t bytes, shift; /* stores this many bytes of address >> shift */
+    struct operand target;
+};
+
+struct variable {
+    const char *name;
+    struct location at;
+    enum space space;
+    enum type type;
+    uint64_t size;
+    uint32_t alignment;
+    bool is_array, is_extern;
+    bool in_frame;         /* one per thread and call: .local, and every .param but a kernel's own */
+    uint32_t offset;       /* in the frame, or among a kernel's parameters */
+    LIST(uint8_t) initial; /* may be shorter than the variable; the rest is zero */
+    LIST(struct relocation) relocations;
+};
+
+typedef LIST(struct operand) operand_list;
+
+struct function {
+    const char *name;
+    struct location at;
+    bool is_kernel, is_defined, address_taken;
+    const char *problem; /* why it cannot run, as a complete message; NULL if it can */
+    operand_list results, params;
+    LIST(struct instruction) code; /* control never runs off its end */
+    LIST(struct reg) registers;
+    uint32_t frame_bytes, frame_alignment, param_bytes;
+    uint32_t required_block[3], max_threads, min_blocks, max_registers; /* 0 where not given */
+};
+
+struct source_file {
+    uint32_t number;
+    const char *path;
+};
+
+struct module {
+    struct arena arena;
+    const char *name;
+    uint32_t version; /* major * 10 + minor */
+    LIST(struct function *) functions;
+    LIST(struct variable *) variables;
+    LIST(struct source_file) files;
+};
+
+/* Both texts are copied. An instruction that we cannot run fails only its function: see `problem`. */
+struct module *module_parse(const char *name, const char *text, size_t size, struct diag *diag);
+void module_free(struct module *module);
+
+/* NULL if the module does not name that file. */
+const char *module_source_path(const struct module *module, uint32_t number);
+
+static inline enum op_kind kind_of(const struct instruction *instruction)
+{
+    return op_info[instruction->op].kind;
+}
+
+static inline enum modifier modifier_of(const struct instruction *instruction, enum modifier_group group)
+{
+    return (enum modifier)instruction->modifiers[group];
+}
+
+static inline const struct operand *source_of(const struct instruction *instruction, uint32_t index)
+{
+    return &instruction->operands[instruction->result_count + index];
+}
+
+static inline uint32_t source_count(const struct instruction *instruction)
+{
+    return instruction->operand_count - instruction->result_count;
+}
+
+static inline bool is_guarded(const struct instruction *instruction)
+{
+    return instruction->guard.kind != OPERAND_NONE;
+}
+
+/* Their first source is the address. */
+static inline bool accesses_memory(const struct instruction *instruction)
+{
+    return kind_of(instruction) >= KIND_LOAD && kind_of(instruction) <= KIND_ATOMIC;
+}
+
+static inline uint32_t access_bytes(const struct instruction *instruction)
+{
+    return type_bytes(instruction->type) * instruction->elements;
+}
+
+/* An access that other threads may be watching for or answering. */
+static inline bool is_strong_access(const struct instruction *instruction)
+{
+    return kind_of(instruction) == KIND_ATOMIC ||
+           (accesses_memory(instruction) &&
+            (modifier_of(instruction, GROUP_ORDER) || modifier_of(instruction, GROUP_CACHING) == MOD_cv));
+}
+
+/* The first compute capability that has it, as major * 10 + minor. */
+uint32_t instruction_level(const struct instruction *instruction);
+
+/* The opcode and its modifiers as written, such as "ld.global.f32". */
+struct text instruction_mnemonic(const struct instruction *instruction);
+
+/* Writes its text with each run of blanks and line ends as one space, cut to fit. */
+void instruction_one_line(const struct instruction *instruction, char *line, size_t size);
+
+#endif

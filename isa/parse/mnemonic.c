@@ -1,0 +1,203 @@
+/* Finds the row of ops.def that accepts a mnemonic such as "ld.global.nc.v4.f32". */
+#include <string.h>
+#include <strings.h>
+
+#include "isa/bits.h"
+#include "isa/parse/parser.h"
+
+enum { MAX_WORDS = 16 };
+
+/* Words have no dots. */
+struct mnemonic {
+    struct text whole, opcode;
+    struct text words[MAX_WORDS];
+    uint32_t word_count;
+    enum type types[MAX_WORDS];
+    uint32_t type_count;
+};
+
+static const struct {
+    const char *spelling;
+    enum modifier_group group;
+} modifier_info[MOD_COUNT] = {{"", GROUP_COUNT},
+#define AS_ROW(group, name) {#name, GROUP_##group},
+                              MODIFIERS(AS_ROW)
+#undef AS_ROW
+};
+
+static bool same_text(struct text a, const char *start, size_t length)
+{
+    return a.length == length && !memcmp(a.start, start, length);
+}
+
+/* Returns the words that the spelling accounts for as a mask, or -1. */
+static int32_t match_spelling(const struct mnemonic *mnemonic, const char *spelling)
+{
+    size_t length = strcspn(spelling, ".");
+    if (!same_text(mnemonic->opcode, spelling, length))
+        return -1;
+    if (!spelling[length])
+        return 0;
+    return mnemonic->word_count && text_is(mnemonic->words[0], spelling + length + 1) ? 1 : -1;
+}
+
+static bool match_types(const struct mnemonic *mnemonic, const struct op_info *row)
+{
+    uint32_t wanted = (row->types != 0) + (row->second_types != 0);
+    bool names_third = row == &op_info[OP_cvt_pack] && mnemonic->type_count == 3 && mnemonic->types[2] == TYPE_b32;
+    return mnemonic->type_count == wanted + names_third && (wanted < 1 || row->types & bit(mnemonic->types[0])) &&
+           (wanted < 2 || row->second_types & bit(mnemonic->types[1]));
+}
+
+/* The first word not yet used that is one of the choices "a|b|c", as a mask. */
+static uint32_t match_choice(const struct mnemonic *mnemonic, const char *choices, uint32_t used)
+{
+    for (;; choices++) {
+        size_t length = strcspn(choices, "|] ");
+        for (uint32_t i = 0; i < mnemonic->word_count; i++)
+            if (!(used & bit(i)) && same_text(mnemonic->words[i], choices, length))
+                return (uint32_t)bit(i);
+        choices += length;
+        if (*choices != '|')
+            return 0;
+    }
+}
+
+struct mismatch {
+    struct text missing; /* choices of which one is needed */
+    struct text extra;   /* a word that does not belong */
+};
+
+static struct mismatch match_modifiers(const struct mnemonic *mnemonic, const char *pattern, uint32_t used)
+{
+    struct mismatch mismatch = {0};
+    while (*pattern) {
+        bool optional = *pattern == '[';
+        size_t length = strcspn(pattern, " ");
+        uint32_t word = match_choice(mnemonic, pattern + optional, used);
+        if (!word && !optional)
+            mismatch.missing = (struct text){pattern, length};
+        used |= word;
+        pattern += length + (pattern[length] == ' ');
+    }
+    if (used != low_bits(mnemonic->word_count))
+        mismatch.extra = mnemonic->words[lowest_bit(~used)];
+    return mismatch;
+}
+
+static void apply_word(struct instruction *form, struct text word)
+{
+    struct text space = {word.start, min_u64(word.length, strcspn(word.start, ":"))};
+    for (enum space i = SPACE_GLOBAL; i < SPACE_COUNT; i++)
+        if (text_is(space, space_names[i]))
+            form->space = i;
+    if (text_is(word, "v2") || text_is(word, "v4"))
+        form->elements = (uint8_t)(word.start[1] - '0');
+    for (enum modifier i = MOD_NONE + 1; i < MOD_COUNT; i++)
+        if (text_is(word, modifier_info[i].spelling))
+            form->modifiers[modifier_info[i].group] = (uint8_t)i;
+}
+
+/* The rules that a row's pattern cannot state. Returns what is wrong, or NULL. */
+static const char *check_combination(const struct instruction *form)
+{
+    enum modifier mode = modifier_of(form, GROUP_MODE), rounding = modifier_of(form, GROUP_ROUNDING);
+    enum type compared = form->op == OP_set ? form->second_type : form->type;
+    bool compares = form->op == OP_set || form->op == OP_setp;
+    bool to_integral = rounding >= MOD_rni && rounding <= MOD_rpi;
+    if (mode == MOD_wide && type_bits(form->type) == 64)
+        return ".wide needs a 16- or 32-bit type";
+    if (compares && !type_is_float(compared) && mode >= MOD_equ)
+        return "that comparison is for floats";
+    if (compares && type_is_float(compared) && mode >= MOD_lo && mode <= MOD_hs)
+        return "that comparison is for unsigned integers";
+    if (accesses_memory(form) && access_bytes(form) > 16)
+        return "a vector may have at most 16 bytes";
+    if (form->op == OP_cvt_float && to_integral && form->type != form->second_type)
+        return "rounding to an integral value needs two equal types";
+    if (form->op == OP_cvt_float && !rounding && type_bits(form->type) < type_bits(form->second_type))
+        return "a narrowing conversion needs .rn, .rz, .rm or .rp";
+    if ((form->op == OP_add || form->op == OP_sub || form->op == OP_mad) && modifier_of(form, GROUP_LIMIT) &&
+        form->type != TYPE_s32)
+        return ".sat needs .s32";
+    return NULL;
+}
+
+static struct instruction build_form(struct parser *p, struct location at, const struct mnemonic *mnemonic,
+                                     enum opcode op)
+{
+    struct instruction form = {.op = op, .type = mnemonic->types[0], .second_type = mnemonic->types[1], .elements = 1};
+    for (uint32_t i = 0; i < mnemonic->word_count; i++)
+        apply_word(&form, mnemonic->words[i]);
+    const char *wrong = check_combination(&form);
+    if (wrong)
+        parse_refuse(p, at, "cannot run '%.*s': %s", TEXT_ARGS(mnemonic->whole), wrong);
+    return form;
+}
+
+static bool is_known_in_lower_case(struct text opcode)
+{
+    for (enum opcode op = 0; op < OP_COUNT; op++)
+        if (!strncasecmp(opcode.start, op_info[op].spelling, opcode.length) && !op_info[op].spelling[opcode.length])
+            return true;
+    return false;
+}
+
+static struct instruction find_form(struct parser *p, struct location at, const struct mnemonic *mnemonic)
+{
+    bool spelling_known = false;
+    struct mismatch nearest = {0};
+    for (enum opcode op = 0; op < OP_COUNT; op++) {
+        int32_t used = match_spelling(mnemonic, op_info[op].spelling);
+        spelling_known |= used >= 0;
+        if (used < 0 || !match_types(mnemonic, &op_info[op]))
+            continue;
+        struct mismatch mismatch = match_modifiers(mnemonic, op_info[op].modifiers, (uint32_t)used);
+        if (!mismatch.missing.length && !mismatch.extra.length)
+            return build_form(p, at, mnemonic, op);
+        if (!nearest.missing.length && !nearest.extra.length)
+            nearest = mismatch;
+    }
+    if (nearest.extra.length)
+        parse_refuse(p, at, "cannot run '%.*s': .%.*s is unknown or not supported here", TEXT_ARGS(mnemonic->whole),
+                     TEXT_ARGS(nearest.extra));
+    if (nearest.missing.length)
+        parse_refuse(p, at, "cannot run '%.*s': it needs one of the modifiers %.*s", TEXT_ARGS(mnemonic->whole),
+                     TEXT_ARGS(nearest.missing));
+    parse_refuse(p, at, "cannot run '%.*s': %s", TEXT_ARGS(mnemonic->whole),
+                 spelling_known                             ? "its type is missing, unknown or not supported"
+                 : is_known_in_lower_case(mnemonic->opcode) ? "PTX instructions are written in lower case"
+                                                            : "the instruction is unknown or not supported");
+}
+
+struct instruction parse_mnemonic(struct parser *p, struct token opcode)
+{
+    struct text words[MAX_WORDS];
+    uint32_t count = 0;
+    while (p->token.kind == TOKEN_DIRECTIVE) {
+        if (count == MAX_WORDS)
+            parse_refuse(p, opcode.at, "cannot run '%.*s': it has too many modifiers", TEXT_ARGS(opcode.text));
+        struct text word = take(p).text;
+        words[count++] = (struct text){word.start + 1, word.length - 1};
+    }
+    struct text whole = {opcode.text.start,
+                         (size_t)(p->previous.text.start - opcode.text.start) + p->previous.text.length};
+    const uint32_t *known = table_find(&p->forms, whole, 0);
+    if (known)
+        return p->known_forms.items[*known];
+
+    struct mnemonic mnemonic = {.whole = whole, .opcode = opcode.text};
+    if (text_is(opcode.text, "barrier"))
+        mnemonic.opcode.length = strlen("bar");
+    for (uint32_t i = 0; i < count; i++) {
+        enum type type = type_named(words[i]);
+        if (type)
+            mnemonic.types[mnemonic.type_count++] = type;
+        else
+            mnemonic.words[mnemonic.word_count++] = words[i];
+    }
+    struct instruction form = find_form(p, opcode.at, &mnemonic);
+    *LIST_ADD(p->arena, p->known_forms) = form;
+    table_put(p->arena, &p->forms, whole, 0, p->known_forms.count - 1);
+    return form;
+}

@@ -1,0 +1,120 @@
+/* parser.h: the state that the parts of the PTX parser share. Private to isa/parse.
+ * A syntax error leaves through parse_fail and ends the module; parse_refuse ends only the current statement. */
+#ifndef ISA_PARSE_PARSER_H
+#define ISA_PARSE_PARSER_H
+
+#include "isa/module.h"
+
+enum { MAX_NESTING = 256, MAX_FRAME_BYTES = 512 << 10, MAX_KERNEL_PARAM_BYTES = 32764 };
+
+/* Use with "%.*s". Long names are cut so that the cause stays in sight. */
+#define TEXT_ARGS(text) (int)((text).length < 200 ? (text).length : 200), (text).start
+
+enum token_kind { TOKEN_END, TOKEN_NAME, TOKEN_DIRECTIVE, TOKEN_NUMBER, TOKEN_STRING, TOKEN_SYMBOL };
+
+struct token {
+    enum token_kind kind;
+    struct text text; /* a directive keeps its dot, and a string its quotes */
+    struct location at;
+};
+
+enum constant_kind { CONSTANT_SIGNED, CONSTANT_UNSIGNED, CONSTANT_F32, CONSTANT_F64 };
+
+struct constant {
+    enum constant_kind kind;
+    uint64_t bits;
+};
+
+enum binding_kind {
+    BOUND_REGISTER,
+    BOUND_REGISTER_RANGE, /* %r<100>, whose members become registers when they are first used */
+    BOUND_VARIABLE,
+    BOUND_FUNCTION,
+    BOUND_LABEL,
+    BOUND_BRANCH_TABLE,
+    BOUND_CALL_TARGETS,
+};
+
+struct binding {
+    enum binding_kind kind;
+    uint32_t index;
+    uint32_t count; /* of a range's members, or of a table's labels */
+    uint32_t elements;
+    enum type type;
+};
+
+struct scope {
+    uint32_t parent, depth, frame_top;
+};
+
+struct label_use {
+    struct token name;
+    uint32_t scope;
+};
+
+struct parser {
+    struct module *module;
+    struct arena *arena;
+    const char *cursor, *end, *line_start;
+    uint32_t line;
+    struct token token;    /* the next one */
+    struct token previous; /* the last one taken */
+    uint32_t expression_depth;
+
+    struct table names; /* tagged by scope; values index the bindings */
+    LIST(struct binding) bindings;
+    LIST(struct scope) scopes;
+    uint32_t scope;
+
+    struct table forms; /* mnemonics seen so far; values index known_forms */
+    LIST(struct instruction) known_forms;
+    struct table call_sites; /* .loc positions; values index outer_lines */
+    LIST(struct source_line) outer_lines;
+
+    struct function *function; /* NULL outside one */
+    LIST(struct label_use) label_uses;
+    operand_list operands; /* of the instruction being read */
+    uint32_t carry_register;
+    uint32_t frame_top, frame_floor; /* space above the top is free; below the floor it is never reused */
+    struct source_line source, innermost;
+};
+
+/* lexer.c */
+void lexer_start(struct parser *p, const char *text, size_t size);
+struct token take(struct parser *p);
+bool text_is(struct text text, const char *word);
+bool next_is(const struct parser *p, const char *word);
+bool take_if(struct parser *p, const char *word);
+void expect(struct parser *p, const char *word);
+struct token expect_kind(struct parser *p, enum token_kind kind, const char *what);
+_Noreturn void fail_expected(struct parser *p, const char *what);
+#define parse_fail(p, at, ...) arena_fail((p)->arena, DIAG_BAD_INPUT, at, __VA_ARGS__)
+#define parse_refuse(p, at, ...) arena_fail((p)->arena, DIAG_UNSUPPORTED, at, __VA_ARGS__)
+
+/* expression.c */
+struct constant parse_constant(struct parser *p);
+uint64_t parse_integer(struct parser *p);
+uint64_t parse_count(struct parser *p, uint64_t limit, const char *what); /* a plain literal, from 0 to the limit */
+uint64_t constant_bits(struct parser *p, struct location at, struct constant constant, enum type type);
+
+/* scope.c */
+void scope_open(struct parser *p);
+void scope_close(struct parser *p);
+void bind_name(struct parser *p, struct token name, struct binding binding);
+const struct binding *find_here(const struct parser *p, struct text name);
+const struct binding *find_from(struct parser *p, uint32_t scope, struct text name);
+uint32_t add_register(struct parser *p, struct text name, enum type type);
+uint32_t use_label(struct parser *p, struct token name);
+void resolve_labels(struct parser *p);
+
+/* declaration.c */
+enum type type_named(struct text name);
+bool next_is_declaration(const struct parser *p);
+void parse_declarations(struct parser *p, bool is_extern);
+struct operand parse_parameter(struct parser *p);
+
+/* mnemonic.c, instruction.c */
+struct instruction parse_mnemonic(struct parser *p, struct token opcode);
+void parse_instruction(struct parser *p, struct token first);
+
+#endif

@@ -1,0 +1,173 @@
+#include "isa/program.h"
+
+#include <string.h>
+
+#include "isa/bits.h"
+
+enum { RESERVED_SHARED_BYTES = 1024, MAX_SHARED_BYTES = 16 << 20, DYNAMIC_SHARED_ALIGNMENT = 16 };
+
+enum builtin builtin_of(const struct function *function)
+{
+    if (function->is_defined)
+        return BUILTIN_NONE;
+    if (!strcmp(function->name, "vprintf") && function->params.count == 2)
+        return BUILTIN_PRINTF;
+    return !strcmp(function->name, "__assertfail") && function->params.count == 5 ? BUILTIN_ASSERT : BUILTIN_NONE;
+}
+
+struct location program_location(const struct program *program, uint32_t pc)
+{
+    const struct instruction *instruction = program->sites[pc].instruction;
+    return (struct location){program->module->name, instruction->line, instruction->column};
+}
+
+void program_describe(const struct program *program, uint32_t pc, struct diag *diag)
+{
+    const struct instruction *instruction = program->sites[pc].instruction;
+    const char *path = module_source_path(program->module, instruction->source.file);
+    if (path && instruction->source.line)
+        diag_append(diag, "%s:%u (%s:%u)", path, instruction->source.line, program->module->name, instruction->line);
+    else
+        diag_append(diag, "%s:%u", program->module->name, instruction->line);
+}
+
+static void add_routine(struct arena *arena, struct program *program, uint32_t index, struct location needed_at)
+{
+    const struct function *function = program->module->functions.items[index];
+    if (program->routine_of[index] != NO_INDEX || builtin_of(function))
+        return;
+    if (!function->is_defined)
+        arena_fail(arena, DIAG_UNSUPPORTED, needed_at,
+                   "'%s' has no body in this module; of external functions, only vprintf and __assertfail are supplied",
+                   function->name);
+    if (function->problem) {
+        *arena->diag = (struct diag){.kind = DIAG_UNSUPPORTED};
+        diag_append(arena->diag, "%s", function->problem);
+        arena_abandon(arena);
+    }
+    program->routine_of[index] = program->routines.count;
+    *LIST_ADD(arena, program->routines) = (struct routine){function, program->size, flow_analyse(arena, function)};
+    program->size += function->code.count;
+}
+
+static void add_callees(struct arena *arena, struct program *program)
+{
+    const struct module *module = program->module;
+    bool pointers_linked = false;
+    for (uint32_t r = 0; r < program->routines.count; r++) {
+        const struct function *caller = program->routines.items[r].function;
+        for (uint32_t i = 0; i < caller->code.count; i++) {
+            const struct instruction *call = &caller->code.items[i];
+            struct location at = {module->name, call->line, call->column};
+            if (call->op != OP_call)
+                continue;
+            if (source_of(call, 0)->kind == OPERAND_FUNCTION) {
+                add_routine(arena, program, source_of(call, 0)->index, at);
+                continue;
+            }
+            /* One that cannot run is left out, and faults only if it is really called. */
+            for (uint32_t f = 0; !pointers_linked && f < module->functions.count; f++) {
+                const struct function *target = module->functions.items[f];
+                if (target->address_taken && target->is_defined && !target->is_kernel && !target->problem)
+                    add_routine(arena, program, f, at);
+            }
+            pointers_linked = true;
+        }
+    }
+}
+
+bool reads_clock(const struct instruction *instruction)
+{
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (instruction->operands[i].kind == OPERAND_SPECIAL &&
+            special_info[instruction->operands[i].index].variance == VARIES_IN_TIME)
+            return true;
+    return false;
+}
+
+static bool stands_alone(const struct instruction *instruction)
+{
+    enum op_kind kind = kind_of(instruction);
+    return is_strong_access(instruction) || kind == KIND_FENCE || kind == KIND_BARRIER || kind == KIND_SLEEP ||
+           reads_clock(instruction);
+}
+
+static void lay_out_routine(struct program *program, uint32_t index)
+{
+    const struct routine *routine = &program->routines.items[index];
+    const struct instruction *code = routine->function->code.items;
+    struct site *sites = program->sites + routine->first_pc;
+    for (uint32_t i = 0, start = 0; i < routine->function->code.count; i++) {
+        sites[i] = (struct site){&code[i], index, 0};
+        if (i + 1 == routine->flow.blocks[routine->flow.block_of[i]].end || kind_of(&code[i]) >= KIND_COLLECTIVE ||
+            stands_alone(&code[i]) || stands_alone(&code[i + 1]) || i + 1 - start == MAX_STRETCH)
+            for (; start <= i; start++)
+                sites[start].stretch_end = routine->first_pc + i + 1;
+    }
+}
+
+static bool *find_used_variables(struct arena *arena, struct program *program)
+{
+    bool *used = ARENA_NEW(arena, bool, program->module->variables.count);
+    for (uint32_t pc = 0; pc < program->size; pc++) {
+        const struct instruction *instruction = program->sites[pc].instruction;
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            struct operand operand = instruction->operands[i];
+            if (operand.kind == OPERAND_SPECIAL &&
+                (operand.index == SPECIAL_reserved_smem_0 || operand.index == SPECIAL_reserved_smem_1))
+                program->reserved_shared_bytes = RESERVED_SHARED_BYTES;
+            if (operand.kind != OPERAND_VARIABLE)
+                continue;
+            const struct variable *variable = program->module->variables.items[operand.index];
+            if (variable->is_extern && variable->space != SPACE_SHARED)
+                arena_fail(arena, DIAG_UNSUPPORTED, program_location(program, pc),
+                           "'%s' is defined in another module; put its definition in this one", variable->name);
+            used[operand.index] = true;
+        }
+    }
+    return used;
+}
+
+/* Every .extern array starts where the static variables end. */
+static void lay_out_shared_memory(struct arena *arena, struct program *program)
+{
+    const struct module *module = program->module;
+    const bool *used = find_used_variables(arena, program);
+    uint64_t top = program->reserved_shared_bytes, dynamic_alignment = DYNAMIC_SHARED_ALIGNMENT;
+    program->shared_offsets = ARENA_NEW(arena, uint32_t, module->variables.count);
+    for (uint32_t v = 0; v < module->variables.count; v++) {
+        const struct variable *variable = module->variables.items[v];
+        if (!used[v] || variable->space != SPACE_SHARED)
+            continue;
+        if (variable->is_extern) {
+            dynamic_alignment = max_u64(dynamic_alignment, variable->alignment);
+            continue;
+        }
+        program->shared_offsets[v] = (uint32_t)round_up(top, variable->alignment);
+        top = program->shared_offsets[v] + variable->size;
+        if (top > MAX_SHARED_BYTES)
+            arena_fail(arena, DIAG_BAD_LAUNCH, variable->at, "'%s' takes a block past 16 MiB of shared memory",
+                       variable->name);
+    }
+    program->static_shared_bytes = (uint32_t)top - program->reserved_shared_bytes;
+    program->dynamic_shared_offset = (uint32_t)round_up(top, dynamic_alignment);
+    for (uint32_t v = 0; v < module->variables.count; v++)
+        if (module->variables.items[v]->is_extern)
+            program->shared_offsets[v] = program->dynamic_shared_offset;
+}
+
+struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel)
+{
+    struct program *program = ARENA_NEW(arena, struct program, 1);
+    program->module = module;
+    program->routine_of = ARENA_NEW(arena, uint32_t, module->functions.count);
+    for (uint32_t f = 0; f < module->functions.count; f++)
+        program->routine_of[f] = NO_INDEX;
+    add_routine(arena, program, kernel, module->functions.items[kernel]->at);
+    add_callees(arena, program);
+    program->sites = ARENA_NEW(arena, struct site, program->size);
+    for (uint32_t r = 0; r < program->routines.count; r++)
+        lay_out_routine(program, r);
+    lay_out_shared_memory(arena, program);
+    return program;
+}

@@ -1,0 +1,50 @@
+/* program.h: one kernel linked with every function that it may call. An instruction's place in it is its pc.
+ * Owns control flow, stretches and the layout of shared memory; both the interpreter and the machine form stand on it.
+ */
+#ifndef ISA_PROGRAM_H
+#define ISA_PROGRAM_H
+
+#include "isa/flow.h"
+
+/* Functions that the device supplies. */
+enum builtin { BUILTIN_NONE, BUILTIN_PRINTF, BUILTIN_ASSERT };
+
+enum { MAX_STRETCH = 256 };
+
+struct routine {
+    const struct function *function;
+    uint32_t first_pc;
+    struct flow flow;
+};
+
+/* A stretch is a run of instructions that a warp executes in one go. Control instructions end one, and an
+ * instruction that must happen at its own time (a fence, strong access, barrier or clock read) is one by itself. */
+struct site {
+    const struct instruction *instruction;
+    uint32_t routine;
+    uint32_t stretch_end; /* the pc after the stretch that holds this instruction */
+};
+
+struct program {
+    const struct module *module;
+    LIST(struct routine) routines; /* the kernel first */
+    uint32_t *routine_of;          /* by the module's function; NO_INDEX if it is not linked */
+    struct site *sites;            /* by pc */
+    uint32_t size;
+    uint32_t *shared_offsets; /* by the module's variable */
+    uint32_t static_shared_bytes, dynamic_shared_offset;
+    uint32_t reserved_shared_bytes; /* at the start, if the code asks where the system's part is */
+};
+
+/* Fails, through the arena, if a function that the kernel needs is missing or cannot run. */
+struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel);
+
+enum builtin builtin_of(const struct function *function);
+bool reads_clock(const struct instruction *instruction);
+
+struct location program_location(const struct program *program, uint32_t pc);
+
+/* Appends "file.cu:12 (file.ptx:40)", or "file.ptx:40" without line information. */
+void program_describe(const struct program *program, uint32_t pc, struct diag *diag);
+
+#endif
