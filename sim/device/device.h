@@ -12,6 +12,8 @@
 struct device;
 struct loaded_module;
 struct kernel;
+struct observer;
+struct timing_watcher;
 
 enum vector_backend { BACKEND_BEST, BACKEND_PORTABLE, BACKEND_AVX2, BACKEND_AVX512, BACKEND_COUNT };
 
@@ -35,6 +37,8 @@ struct device_options {
     /* Called on the launching thread, many times a second. Returning false ends the launch with DIAG_INTERRUPTED. */
     bool (*progress)(void *context, const struct launch_progress *progress);
     void *progress_context;
+    const struct observer *observer;      /* sim/exec/observer.h; may be NULL */
+    const struct timing_watcher *watcher; /* sim/timing/watcher.h; may be NULL */
 };
 
 /* The config must be valid, and is copied. */

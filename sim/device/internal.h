@@ -1,0 +1,36 @@
+/* internal.h: what the opaque types of device.h hold. Private to sim/device. */
+#ifndef SIM_DEVICE_INTERNAL_H
+#define SIM_DEVICE_INTERNAL_H
+
+#include "sim/device/device.h"
+#include "sim/timing/timing.h"
+
+struct device {
+    struct config config;
+    struct device_options options;
+    struct memory memory;
+    struct l2_contents l2;
+    struct loaded_module *modules;
+    uint64_t launches, cycles;
+    struct tally *tallies; /* of the last launch */
+};
+
+struct loaded_module {
+    struct loaded_module *next;
+    struct device *device;
+    struct module *module;   /* its arena also holds everything below */
+    uint64_t *addresses;     /* by variable; 0 for those that are not in device memory */
+    struct kernel **kernels; /* by function; NULL until it is looked up */
+    LIST(uint32_t) entries;  /* the functions that are kernels */
+    const char **names;      /* by entry, as a person would call them */
+    struct table entry_by_symbol;
+};
+
+struct kernel {
+    struct kernel_info info;
+    const struct function *function;
+    const struct code *code;
+    const struct machine *machine;
+};
+
+#endif

@@ -1,0 +1,153 @@
+/* Finding a kernel by name, and preparing it: linking, decoding and building its machine form. */
+#include <string.h>
+
+#include "sim/device/internal.h"
+
+enum { MAX_KERNELS_LISTED = 12 };
+
+/* Newer compilers declare every scalar as bits, so only its use shows that a parameter is a float. */
+static void find_float_parameters(struct arena *arena, const struct function *function, struct kernel_param *params)
+{
+    uint32_t *parameter_in = ARENA_NEW(arena, uint32_t, function->registers.count); /* plus one */
+    for (const struct instruction *instruction = function->code.items;
+         instruction < function->code.items + function->code.count; instruction++) {
+        if (instruction->op == OP_ld && instruction->operands[0].kind == OPERAND_REGISTER &&
+            source_of(instruction, 0)->kind == OPERAND_VARIABLE) {
+            for (uint32_t p = 0; p < function->params.count; p++)
+                if (function->params.items[p].index == source_of(instruction, 0)->index)
+                    parameter_in[instruction->operands[0].index] = p + 1;
+        }
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            const struct operand *operand = &instruction->operands[i];
+            if (operand->kind == OPERAND_REGISTER && parameter_in[operand->index] && type_is_float(operand->type))
+                params[parameter_in[operand->index] - 1].used_as_float = true;
+        }
+    }
+}
+
+static const struct kernel_param *describe_parameters(struct module *module, const struct function *function)
+{
+    struct kernel_param *params = ARENA_NEW(&module->arena, struct kernel_param, function->params.count);
+    for (uint32_t p = 0; p < function->params.count; p++) {
+        const struct variable *variable = module->variables.items[function->params.items[p].index];
+        params[p] = (struct kernel_param){variable->type, variable->offset, (uint32_t)variable->size,
+                                          variable->is_array, type_is_float(variable->type)};
+    }
+    find_float_parameters(&module->arena, function, params);
+    return params;
+}
+
+/* An assembler keeps within the chip's limit and the kernel's launch bounds. */
+static uint32_t limit_registers(const struct config *config, const struct function *function, uint32_t registers)
+{
+    registers = min_u64(registers, config->max_thread_registers);
+    if (function->max_registers)
+        registers = min_u64(registers, function->max_registers);
+    if (!function->max_threads || function->max_threads > config->max_block_threads ||
+        function->min_blocks > config->max_blocks)
+        return registers;
+    uint32_t budget = occupancy_register_budget(config, function->max_threads, max_u64(function->min_blocks, 1));
+    return budget ? min_u64(registers, budget) : registers;
+}
+
+struct preparation {
+    struct loaded_module *loaded;
+    uint32_t entry;
+};
+
+static void prepare(void *context)
+{
+    const struct preparation *job = context;
+    struct loaded_module *loaded = job->loaded;
+    struct module *module = loaded->module;
+    const struct device *device = loaded->device;
+    uint32_t index = loaded->entries.items[job->entry];
+    const struct function *function = module->functions.items[index];
+    const struct program *program = program_link(&module->arena, module, index);
+    struct kernel *kernel = ARENA_NEW(&module->arena, struct kernel, 1);
+    kernel->function = function;
+    kernel->code = code_decode(&module->arena, program, loaded->addresses, device->options.backend);
+    kernel->machine = machine_build(&module->arena, program, &device->config);
+    kernel->info = (struct kernel_info){
+        .symbol = function->name,
+        .name = loaded->names[job->entry],
+        .params = describe_parameters(module, function),
+        .param_count = function->params.count,
+        .param_bytes = function->param_bytes,
+        .registers = limit_registers(&device->config, function, kernel->machine->registers),
+        .static_shared_bytes = program->static_shared_bytes,
+        .local_bytes = function->frame_bytes,
+        .required_block = {function->required_block[0], function->required_block[1], function->required_block[2]},
+    };
+    loaded->kernels[index] = kernel;
+}
+
+static bool answers_to(const struct loaded_module *module, uint32_t entry, const char *name)
+{
+    const char *own = module->names[entry], *last_part = strrchr(own, ':');
+    return !name || !strcmp(own, name) || (last_part && !strcmp(last_part + 1, name));
+}
+
+static uint32_t fail_to_find(const struct loaded_module *module, const char *name, uint32_t matches, struct diag *diag)
+{
+    const char *file = module->module->name;
+    if (!module->entries.count)
+        diag_fail(diag, DIAG_NOT_FOUND, "%s has no kernel (.entry)", file);
+    else if (!name)
+        diag_fail(diag, DIAG_NOT_FOUND, "%s has several kernels; name one of:", file);
+    else if (matches)
+        diag_fail(diag, DIAG_NOT_FOUND, "several kernels in %s are called '%.200s'; give one of the PTX names:", file,
+                  name);
+    else
+        diag_fail(diag, DIAG_NOT_FOUND, "%s has no kernel '%.200s'; its kernels are:", file, name);
+    for (uint32_t entry = 0, listed = 0; entry < module->entries.count && listed <= MAX_KERNELS_LISTED; entry++) {
+        const char *symbol = module_kernel_symbol(module, entry);
+        if (matches && !answers_to(module, entry, name))
+            continue;
+        if (listed++ == MAX_KERNELS_LISTED)
+            diag_append(diag, "\n  and more");
+        else if (strcmp(symbol, module->names[entry]) != 0)
+            diag_append(diag, "\n  %.80s (%.200s)", module->names[entry], symbol);
+        else
+            diag_append(diag, "\n  %.200s", symbol);
+    }
+    return NO_INDEX;
+}
+
+static uint32_t find_entry(const struct loaded_module *module, const char *name, bool exact, struct diag *diag)
+{
+    const uint32_t *known = name ? table_find(&module->entry_by_symbol, (struct text){name, strlen(name)}, 0) : NULL;
+    if (known)
+        return *known;
+    uint32_t matches = 0, found = NO_INDEX;
+    for (uint32_t entry = 0; !exact && entry < module->entries.count; entry++) {
+        if (answers_to(module, entry, name)) {
+            matches++;
+            found = entry;
+        }
+    }
+    return matches == 1 ? found : fail_to_find(module, name, matches, diag);
+}
+
+struct kernel *module_kernel(struct loaded_module *module, const char *name, bool exact, struct diag *diag)
+{
+    struct preparation job = {module, find_entry(module, name, exact, diag)};
+    if (job.entry == NO_INDEX)
+        return NULL;
+    struct kernel **kernel = &module->kernels[module->entries.items[job.entry]];
+    return *kernel || arena_run(&module->module->arena, diag, prepare, &job) ? *kernel : NULL;
+}
+
+const struct kernel_info *kernel_info(const struct kernel *kernel)
+{
+    return &kernel->info;
+}
+
+void kernel_disassemble(const struct kernel *kernel, FILE *stream)
+{
+    const struct kernel_info *info = &kernel->info;
+    fprintf(stream, "%s: %u PTX instructions, %u machine instructions, %u registers, %u bytes shared, %u bytes local\n",
+            info->name, kernel->code->program->size, kernel->machine->code.count, info->registers,
+            info->static_shared_bytes, info->local_bytes);
+    machine_print(kernel->machine, stream);
+}

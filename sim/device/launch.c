@@ -1,0 +1,197 @@
+/* A launch: whether it fits, running it in either mode, and its result. */
+#include <fenv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/device/internal.h"
+#include "sim/exec/observer.h"
+
+enum { MAX_GRID_X = INT32_MAX, MAX_GRID_YZ = 65535, MAX_BLOCK_Z = 64 };
+
+static void PRINTF_LIKE(2, 3) add_note(struct launch_result *result, const char *format, ...)
+{
+    if (result->note_count == MAX_NOTES)
+        return;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(result->notes[result->note_count++], NOTE_SIZE, format, args);
+    va_end(args);
+}
+
+static bool check_shape(const struct launch *launch, struct diag *diag)
+{
+    struct dim3 grid = launch->grid, block = launch->block, required = launch->kernel->info.required_block;
+    uint32_t most = launch->kernel->function->max_threads;
+    if (!grid.x || !grid.y || !grid.z || grid.x > MAX_GRID_X || grid.y > MAX_GRID_YZ || grid.z > MAX_GRID_YZ)
+        return diag_fail(diag, DIAG_BAD_LAUNCH,
+                         "a grid of %u x %u x %u is not possible: x is 1 to %d, and y and z are 1 to %d", grid.x,
+                         grid.y, grid.z, MAX_GRID_X, MAX_GRID_YZ);
+    if (!block.x || !block.y || !block.z || block.x > UINT16_MAX || block.y > UINT16_MAX || block.z > MAX_BLOCK_Z)
+        return diag_fail(diag, DIAG_BAD_LAUNCH,
+                         "a block of %u x %u x %u is not possible: x and y are 1 to 1024, and z is 1 to %d", block.x,
+                         block.y, block.z, MAX_BLOCK_Z);
+    if (required.x && (required.x != block.x || required.y != block.y || required.z != block.z))
+        return diag_fail(diag, DIAG_BAD_LAUNCH, "kernel %.200s needs blocks of %u x %u x %u (.reqntid)",
+                         launch->kernel->info.name, required.x, required.y, required.z);
+    if (most && dim3_volume(block) > most)
+        return diag_fail(diag, DIAG_BAD_LAUNCH,
+                         "kernel %.200s allows at most %u threads in a block (.maxntid, from __launch_bounds__)",
+                         launch->kernel->info.name, most);
+    return true;
+}
+
+static void note_missing_instructions(const struct config *config, const struct program *program,
+                                      struct launch_result *result)
+{
+    const struct instruction *newest = NULL;
+    uint32_t level = config->compute_capability;
+    for (uint32_t pc = 0; pc < program->size; pc++) {
+        const struct instruction *instruction = program->sites[pc].instruction;
+        if (instruction_level(instruction) > level) {
+            newest = instruction;
+            level = instruction_level(instruction);
+        }
+    }
+    if (!newest)
+        return;
+    struct text mnemonic = instruction_mnemonic(newest);
+    add_note(result,
+             "The real chip lacks %.*s (PTX line %u), which needs compute capability %u.%u; it ran here all the same.",
+             (int)mnemonic.length, mnemonic.start, newest->line, level / 10, level % 10);
+}
+
+/* Our count is an estimate, so it never refuses a launch: a compiler that knew the block's size would spill to fit. */
+static uint32_t fit_registers(const struct config *config, const struct kernel *kernel, uint64_t threads,
+                              struct launch_result *result)
+{
+    uint32_t registers = kernel->info.registers;
+    uint32_t budget = threads <= config->max_block_threads ? occupancy_register_budget(config, threads, 1) : 0;
+    if (budget && budget < registers)
+        registers = budget;
+    if (registers < kernel->machine->registers)
+        add_note(result,
+                 "The kernel would use about %u registers per thread but can have %u; the cost of spilling the rest is "
+                 "not modelled.",
+                 kernel->machine->registers, registers);
+    return registers;
+}
+
+bool device_plan(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag)
+{
+    const struct kernel *kernel = launch->kernel;
+    *result = (struct launch_result){
+        .kernel = kernel->info.symbol,
+        .kernel_name = kernel->info.name,
+        .grid = launch->grid,
+        .block = launch->block,
+        .shared_bytes = (uint64_t)kernel->info.static_shared_bytes + launch->dynamic_shared_bytes,
+        .program = kernel->code->program,
+    };
+    if (!check_shape(launch, diag))
+        return false;
+    struct block_needs needs = {min_u64(dim3_volume(launch->block), UINT32_MAX), 0, result->shared_bytes};
+    result->total.counters[CTR_registers] = needs.registers =
+        fit_registers(&device->config, kernel, needs.threads, result);
+    note_missing_instructions(&device->config, result->program, result);
+    return occupancy_compute(&device->config, needs, &result->occupancy, diag);
+}
+
+static struct grid describe_grid(struct device *device, const struct launch *launch)
+{
+    const struct kernel *kernel = launch->kernel;
+    const struct program *program = kernel->code->program;
+    uint32_t static_end = program->reserved_shared_bytes + program->static_shared_bytes;
+    return (struct grid){
+        .code = kernel->code,
+        .config = &device->config,
+        .memory = &device->memory,
+        .kernel_name = kernel->info.name,
+        .size = launch->grid,
+        .block_size = launch->block,
+        .shared_bytes =
+            launch->dynamic_shared_bytes ? program->dynamic_shared_offset + launch->dynamic_shared_bytes : static_end,
+        .dynamic_shared_bytes = launch->dynamic_shared_bytes,
+        .param_bytes = kernel->info.param_bytes,
+        .number = ++device->launches,
+        .start_cycle = device->cycles,
+        .output = device->options.output ? device->options.output : stdout,
+        .observers = {device->options.observer},
+        .observer_count = device->options.observer != NULL,
+    };
+}
+
+static bool run_with_timing(struct device *device, const struct launch *launch, struct grid *grid, struct run *run,
+                            struct launch_result *result)
+{
+    uint32_t size = grid->code->program->size;
+    free(device->tallies);
+    device->tallies = calloc(size + 1, sizeof *device->tallies);
+    if (!device->tallies)
+        return diag_no_memory(run->diag);
+    if (device->options.cold_caches)
+        l2_empty(&device->l2);
+    bool finished = run_timed(&(struct timed_launch){run, grid, launch->kernel->machine, result->occupancy, &device->l2,
+                                                     device->options.watcher, device->tallies});
+    result->timed = !run->exceeded_capacity;
+    for (uint32_t pc = 0; result->timed && pc <= size; pc++)
+        tally_add(&result->total, &device->tallies[pc]);
+    result->by_instruction = result->timed ? device->tallies : NULL;
+    return finished;
+}
+
+static void summarise(const struct config *config, const struct run *run, struct launch_result *result)
+{
+    uint64_t *counters = result->total.counters;
+    counters[CTR_blocks] = run->blocks_done;
+    counters[CTR_warp_instructions] = run->warp_instructions;
+    counters[CTR_thread_instructions] = run->thread_instructions;
+    counters[CTR_forced_switches] = run->forced_switches;
+    if (run->needed_independent_threads && !config->independent_threads)
+        add_note(result, "Lanes of one warp waited for each other, as at a spin lock. The real chip runs a warp's "
+                         "lanes in lock step and could hang here.");
+    if (run->exceeded_capacity)
+        add_note(result,
+                 "Blocks waited for others that could not start, since the chip holds %" PRIu64
+                 " at a time. The real chip would hang, so there are results but no cycles.",
+                 run->capacity);
+}
+
+static bool run_grid(struct device *device, const struct launch *launch, struct grid *grid,
+                     struct launch_result *result, struct diag *diag)
+{
+    struct run run = {grid, &device->options, (uint64_t)result->occupancy.blocks * device->config.sm_count,
+                      .diag = diag};
+    /* The program that we run inside may have its own rounding, or flush subnormals. */
+    fenv_t host_environment;
+    fegetenv(&host_environment);
+    fesetenv(FE_DFL_ENV);
+    if (grid->observer_count)
+        observers_subscribe(grid);
+    bool finished =
+        device->options.functional ? run_functionally(&run, NULL) : run_with_timing(device, launch, grid, &run, result);
+    fesetenv(&host_environment);
+    fflush(grid->output);
+    result->outcome = finished ? DIAG_NONE : diag->kind;
+    summarise(&device->config, &run, result);
+    device->cycles += result->timed ? result->total.counters[CTR_cycles] : run.warp_instructions;
+    return finished;
+}
+
+bool device_launch(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag)
+{
+    if (!device_plan(device, launch, result, diag))
+        return false;
+    struct grid grid = describe_grid(device, launch);
+    bool watched = grid.observer_count || !device->options.functional;
+    char *params = malloc(grid.param_bytes + 1);
+    grid.params = params;
+    grid.watchers = watched ? malloc(grid.code->program->size) : NULL;
+    if (params && grid.param_bytes)
+        memcpy(params, launch->params, grid.param_bytes);
+    bool finished =
+        params && (grid.watchers || !watched) ? run_grid(device, launch, &grid, result, diag) : diag_no_memory(diag);
+    free(params);
+    free(grid.watchers);
+    return finished;
+}

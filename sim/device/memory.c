@@ -1,0 +1,150 @@
+#include "sim/device/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "isa/bits.h"
+
+enum { GLOBAL_GAP = 16 << 20, CONSTANT_GAP = 64 << 10, PHYSICAL_ALIGNMENT = 512, HOST_ALIGNMENT = 64 };
+
+void memory_init(struct memory *memory, uint64_t limit)
+{
+    *memory = (struct memory){.limit = limit, .next_global = GLOBAL_BASE};
+}
+
+void memory_release(struct memory *memory)
+{
+    while (memory->count)
+        memory_free(memory, &memory->allocations[memory->count - 1]);
+    free(memory->allocations);
+}
+
+/* The number of allocations that start at or below the address. */
+static size_t count_up_to(const struct memory *memory, uint64_t address)
+{
+    size_t low = 0, high = memory->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (memory->allocations[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct allocation *memory_find(const struct memory *memory, uint64_t address)
+{
+    size_t below = count_up_to(memory, address);
+    if (!below)
+        return NULL;
+    const struct allocation *allocation = &memory->allocations[below - 1];
+    return address - allocation->address < allocation->size ? allocation : NULL;
+}
+
+/* An allocation is followed by a gap at least as large as itself. */
+static uint64_t extent_of(const struct allocation *allocation)
+{
+    uint64_t gap = allocation->is_constant ? CONSTANT_GAP : GLOBAL_GAP;
+    return round_up(2 * allocation->size, gap) + gap;
+}
+
+/* The first free stretch of addresses from `start` on; 0 if there is none. */
+static uint64_t find_room(const struct memory *memory, uint64_t start, uint64_t end, uint64_t extent)
+{
+    size_t next = count_up_to(memory, start);
+    for (next -= next > 0; next < memory->count && memory->allocations[next].address < start + extent; next++)
+        start = max_u64(start, memory->allocations[next].address + extent_of(&memory->allocations[next]));
+    return start + extent <= end ? start : 0;
+}
+
+/* Freed addresses are reused as late as possible, so that a use after free faults. */
+static uint64_t choose_address(struct memory *memory, const struct allocation *request)
+{
+    uint64_t extent = extent_of(request);
+    if (request->is_constant)
+        return find_room(memory, CONSTANT_BASE, CONSTANT_END, extent);
+    uint64_t address = find_room(memory, memory->next_global, GLOBAL_END, extent);
+    if (!address)
+        address = find_room(memory, GLOBAL_BASE, GLOBAL_END, extent);
+    if (address)
+        memory->next_global = address + extent;
+    return address;
+}
+
+static bool make_room(struct memory *memory)
+{
+    if (memory->count < memory->capacity)
+        return true;
+    size_t capacity = 2 * memory->capacity + 16;
+    struct allocation *larger = realloc(memory->allocations, capacity * sizeof *larger);
+    if (!larger)
+        return false;
+    memory->allocations = larger;
+    memory->capacity = capacity;
+    return true;
+}
+
+const struct allocation *memory_alloc(struct memory *memory, struct allocation request, struct diag *diag)
+{
+    const char *name = request.name;
+    if (request.size > memory->limit - memory->used || !(request.address = choose_address(memory, &request))) {
+        diag_fail(diag, DIAG_NO_MEMORY,
+                  "'%s' needs %" PRIu64 " bytes, but the device has %" PRIu64 " of %" PRIu64 " free (dram.size)",
+                  name ? name : "an allocation", request.size, memory->limit - memory->used, memory->limit);
+        return NULL;
+    }
+    request.to_free = calloc(1, request.size + HOST_ALIGNMENT);
+    request.name = name ? strdup(name) : NULL;
+    if (!request.to_free || (name && !request.name) || !make_room(memory)) {
+        free(request.to_free);
+        free(request.name);
+        diag_no_memory(diag);
+        return NULL;
+    }
+    request.host = request.to_free + -(uintptr_t)request.to_free % HOST_ALIGNMENT;
+    request.physical = memory->next_physical;
+    memory->next_physical += round_up(request.size, PHYSICAL_ALIGNMENT);
+    memory->used += request.size;
+    size_t at = count_up_to(memory, request.address);
+    memmove(&memory->allocations[at + 1], &memory->allocations[at], (memory->count++ - at) * sizeof request);
+    memory->allocations[at] = request;
+    return &memory->allocations[at];
+}
+
+void memory_free(struct memory *memory, const struct allocation *allocation)
+{
+    size_t at = (size_t)(allocation - memory->allocations);
+    memory->used -= allocation->size;
+    free(allocation->to_free);
+    free(allocation->name);
+    memmove(&memory->allocations[at], &memory->allocations[at + 1], (--memory->count - at) * sizeof *allocation);
+}
+
+void memory_describe(const struct memory *memory, uint64_t address, struct diag *diag)
+{
+    enum { NULL_PAGE = 1 << 20 };
+    size_t below = count_up_to(memory, address);
+    const struct allocation *before = below ? &memory->allocations[below - 1] : NULL;
+    const struct allocation *nearest = below < memory->count ? &memory->allocations[below] : NULL;
+    if (before && (!nearest || address - before->address < before->size + (nearest->address - address)))
+        nearest = before;
+    if (address < NULL_PAGE)
+        diag_append(diag, "a null pointer, or close to one%s", nearest ? "; it is " : "");
+    else if (!nearest)
+        diag_append(diag, "in no buffer: nothing is allocated");
+    if (!nearest)
+        return;
+    if (address < nearest->address)
+        diag_append(diag, "%" PRIu64 " bytes before", nearest->address - address);
+    else if (address - nearest->address >= nearest->size)
+        diag_append(diag, "%" PRIu64 " bytes past the end of", address - nearest->address - nearest->size);
+    else
+        diag_append(diag, "%" PRIu64 " bytes into", address - nearest->address);
+    if (nearest->name)
+        diag_append(diag, " %s '%s'", nearest->is_variable ? "variable" : "buffer", nearest->name);
+    else
+        diag_append(diag, " the nearest buffer");
+    diag_append(diag, " (%" PRIu64 " bytes at %#" PRIx64 ")", nearest->size, nearest->address);
+}

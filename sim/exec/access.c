@@ -1,0 +1,178 @@
+#include "sim/exec/access.h"
+
+#include <string.h>
+
+#include "isa/arith/evaluate.h"
+#include "sim/exec/fault.h"
+
+/* Where a checked access starts on the host; NULL after reporting a fault. */
+static char *locate(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
+                    bool writes)
+{
+    const struct block *block = lanes->warp->block;
+    char *host = NULL;
+    if (at.space == SPACE_SHARED) {
+        if (at.offset + bytes <= lanes->shared_bytes)
+            host = lanes->shared + at.offset;
+    } else if (at.space == SPACE_LOCAL) {
+        if (at.offset + bytes <= lanes->local_top)
+            host = local_byte(lanes, lane, (uint32_t)at.offset);
+    } else if (at.space == SPACE_PARAM) {
+        if (!writes && at.offset + bytes <= block->grid->param_bytes)
+            host = (char *)block->grid->params + at.offset;
+    } else {
+        const struct allocation *allocation = find_allocation(block, at.offset);
+        if (allocation && at.offset - allocation->address + bytes <= allocation->size &&
+            !(writes && allocation->is_constant))
+            host = allocation->host + (at.offset - allocation->address);
+    }
+    if (host && !(at.offset & (bytes - 1)))
+        return host;
+    report_bad_access(lanes, op, lane, at, bytes, writes, host != NULL);
+    return NULL;
+}
+
+/* Every value is moved whole and in order, since other host threads may be watching it. */
+static uint64_t read_host(const char *host, uint32_t bytes)
+{
+    switch (bytes) {
+    case 1: return __atomic_load_n((const uint8_t *)host, __ATOMIC_ACQUIRE);
+    case 2: return __atomic_load_n((const uint16_t *)host, __ATOMIC_ACQUIRE);
+    case 4: return __atomic_load_n((const uint32_t *)host, __ATOMIC_ACQUIRE);
+    default: return __atomic_load_n((const uint64_t *)host, __ATOMIC_ACQUIRE);
+    }
+}
+
+static void write_host(char *host, uint32_t bytes, uint64_t value)
+{
+    switch (bytes) {
+    case 1: __atomic_store_n((uint8_t *)host, (uint8_t)value, __ATOMIC_RELEASE); break;
+    case 2: __atomic_store_n((uint16_t *)host, (uint16_t)value, __ATOMIC_RELEASE); break;
+    case 4: __atomic_store_n((uint32_t *)host, (uint32_t)value, __ATOMIC_RELEASE); break;
+    default: __atomic_store_n((uint64_t *)host, value, __ATOMIC_RELEASE);
+    }
+}
+
+static bool replace_host(char *host, uint32_t bytes, uint64_t old, uint64_t value)
+{
+    switch (bytes) {
+    case 2: return __sync_bool_compare_and_swap((uint16_t *)host, (uint16_t)old, (uint16_t)value);
+    case 4: return __sync_bool_compare_and_swap((uint32_t *)host, (uint32_t)old, (uint32_t)value);
+    default: return __sync_bool_compare_and_swap((uint64_t *)host, old, value);
+    }
+}
+
+/* The words of local memory are not next to each other on the host. */
+static char *advance(char *host, enum space space, uint32_t distance)
+{
+    return space == SPACE_LOCAL ? host + (distance & ~3U) * LANES + (distance & 3) : host + distance;
+}
+
+static uint64_t read_value(char *host, enum space space, uint32_t bytes)
+{
+    if (space == SPACE_LOCAL && bytes == 8)
+        return read_host(host, 4) | read_host(advance(host, space, 4), 4) << 32;
+    return read_host(host, bytes);
+}
+
+static void write_value(char *host, enum space space, uint32_t bytes, uint64_t value)
+{
+    if (space == SPACE_LOCAL && bytes == 8) {
+        write_host(advance(host, space, 4), 4, value >> 32);
+        bytes = 4;
+    }
+    write_host(host, bytes, value);
+}
+
+bool read_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint64_t address, uint32_t bytes,
+                  uint64_t *value)
+{
+    struct address at = resolve_generic(address);
+    char *host = locate(lanes, op, lane, at, bytes, false);
+    if (host)
+        *value = read_value(host, at.space, bytes);
+    return host;
+}
+
+static void note_change(struct lanes *lanes, uint32_t lane, struct address at)
+{
+    struct warp *warp = lanes->warp;
+    if (at.space == SPACE_LOCAL)
+        return;
+    warp->wrote = true;
+    if (warp->awaiting_lanes && at.offset == warp->awaited_address &&
+        !(warp->awaiting_lanes & bit(lanes->first_lane + lane)))
+        warp->block->runner->needed_independent_threads = true;
+}
+
+bool load_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const struct instruction *instruction = op->instruction;
+    uint32_t bytes = type_bytes(instruction->type);
+    bool extends_sign = type_is_signed(instruction->type);
+    if (op->polls)
+        lanes->warp->polled_address = lane_address(lanes, op, lowest_bit(mask)).offset;
+    FOR_EACH_BIT (lane, mask) {
+        struct address at = lane_address(lanes, op, lane);
+        char *host = locate(lanes, op, lane, at, bytes * instruction->elements, false);
+        if (!host)
+            return false;
+        for (uint32_t i = 0; i < instruction->elements; i++) {
+            uint64_t value = read_value(advance(host, at.space, i * bytes), at.space, bytes);
+            write_lane(lanes, op->places[i], lane, extends_sign ? (uint64_t)sign_extend(value, 8 * bytes) : value);
+        }
+    }
+    return true;
+}
+
+bool store_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const struct instruction *instruction = op->instruction;
+    uint32_t bytes = type_bytes(instruction->type);
+    FOR_EACH_BIT (lane, mask) {
+        struct address at = lane_address(lanes, op, lane);
+        char *host = locate(lanes, op, lane, at, bytes * instruction->elements, true);
+        if (!host)
+            return false;
+        for (uint32_t i = 0; i < instruction->elements; i++) {
+            char *element = advance(host, at.space, i * bytes);
+            uint64_t value = read_lane(lanes, op->places[1 + i], lane) & low_bits(8 * bytes);
+            if (value != read_value(element, at.space, bytes))
+                note_change(lanes, lane, at);
+            write_value(element, at.space, bytes, value);
+        }
+    }
+    return true;
+}
+
+bool atomic_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const struct instruction *instruction = op->instruction;
+    const struct place *sources = op->places + instruction->result_count;
+    uint32_t bytes = type_bytes(instruction->type);
+    uint64_t kept = low_bits(8 * bytes);
+    if (op->polls)
+        lanes->warp->polled_address = lane_address(lanes, op, lowest_bit(mask)).offset;
+    FOR_EACH_BIT (lane, mask) {
+        struct address at = lane_address(lanes, op, lane);
+        if (at.space == SPACE_LOCAL)
+            return report_fault(lanes, op, lane, DIAG_BAD_ADDRESS,
+                                "atomics work on global and shared memory, not local");
+        char *host = locate(lanes, op, lane, at, bytes, true);
+        if (!host)
+            return false;
+        uint64_t b = read_lane(lanes, sources[1], lane) & kept, old, value;
+        uint64_t c = instruction->op == OP_atom_cas ? read_lane(lanes, sources[2], lane) & kept : 0;
+        do {
+            old = read_host(host, bytes);
+            value = evaluate_atomic(instruction, at.space, old, b, c) & kept;
+        } while (at.space != SPACE_SHARED && !replace_host(host, bytes, old, value));
+        if (at.space == SPACE_SHARED)
+            write_host(host, bytes, value);
+        if (value != old)
+            note_change(lanes, lane, at);
+        if (instruction->result_count)
+            write_lane(lanes, op->places[0], lane, old);
+    }
+    return true;
+}

@@ -1,0 +1,146 @@
+/* Block barriers. Lanes may arrive one by one; a PTX warp counts as 32 threads once all its living lanes have. */
+#include "sim/exec/control.h"
+#include "sim/exec/fault.h"
+#include "sim/exec/observer.h"
+
+static lanemask lanes_of_half(uint32_t half)
+{
+    return (lanemask)ALL_LANES << LANES * half;
+}
+
+static const struct op *op_at(const struct warp *warp, const struct path *path)
+{
+    return &warp->block->grid->code->ops[path->pc];
+}
+
+static bool waits_at(const struct path *path, uint32_t id)
+{
+    return path->mask && path->state == PATH_AT_BARRIER && path->barrier == id;
+}
+
+static void deliver_reduction(struct warp *warp, const struct path *path, const struct barrier *barrier)
+{
+    const struct op *op = op_at(warp, path);
+    enum modifier operation = modifier_of(op->instruction, GROUP_OPERATION);
+    uint32_t result = operation == MOD_popc  ? barrier->ayes
+                      : operation == MOD_and ? barrier->ayes == barrier->votes
+                                             : barrier->ayes != 0;
+    for (uint32_t half = 0; half < warp->half_count; half++) {
+        struct lanes lanes = lanes_in(warp, path->frame, half);
+        FOR_EACH_BIT (lane, half_of(path->mask, half))
+            write_lane(&lanes, op->places[0], lane, result);
+    }
+}
+
+static void let_pass(struct warp *warp, struct path *path, lanemask lanes)
+{
+    path = path_split(warp, path, lanes);
+    if (op_at(warp, path)->instruction->result_count)
+        deliver_reduction(warp, path, &warp->block->barriers[path->barrier]);
+    warp->counted &= ~lanes;
+    path->state = PATH_READY;
+    path->pc++;
+}
+
+/* The running warp is settled by its own loop. */
+static void open_if_complete(struct warp *running, uint32_t id)
+{
+    struct block *block = running->block;
+    struct barrier *barrier = &block->barriers[id];
+    if (!barrier->arrived || barrier->arrived < (barrier->expected ? barrier->expected : LANES * block->live_halves))
+        return;
+    for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        lanemask waiting = warp->counted;
+        for (uint32_t i = 0; warp->counted && i < warp->path_count; i++)
+            if (waits_at(&warp->paths[i], id) && (warp->paths[i].mask & warp->counted))
+                let_pass(warp, &warp->paths[i], warp->paths[i].mask & warp->counted);
+        if (waiting == warp->counted)
+            continue;
+        block->woken |= bit(warp->index);
+        warp_merge_paths(warp);
+        if (warp != running)
+            warp_settle(warp);
+    }
+    *barrier = (struct barrier){0};
+    NOTIFY(block->grid, barrier_released, block, id);
+}
+
+static void count_half(struct warp *warp, uint32_t half, uint32_t id)
+{
+    struct barrier *barrier = &warp->block->barriers[id];
+    barrier->arrived += LANES;
+    warp->counted |= warp->alive & lanes_of_half(half);
+    for (uint32_t i = 0; i < warp->path_count; i++) {
+        struct path *path = &warp->paths[i];
+        if (!waits_at(path, id) || !half_of(path->mask, half))
+            continue;
+        const struct op *op = op_at(warp, path);
+        if (op->instruction->result_count) {
+            struct lanes lanes = lanes_in(warp, path->frame, half);
+            uint32_t truths = read_predicate(&lanes, op->places[op->instruction->operand_count - 1]);
+            barrier->votes += count_bits(half_of(path->mask, half));
+            barrier->ayes += count_bits(half_of(path->mask, half) & truths);
+        }
+        if (op->instruction->op == OP_bar_arrive)
+            let_pass(warp, path, path->mask & lanes_of_half(half));
+    }
+    open_if_complete(warp, id);
+}
+
+static void count_arrivals(struct warp *warp)
+{
+    for (uint32_t half = 0; half < warp->half_count; half++) {
+        uint32_t missing = half_of(warp->alive, half), id = BARRIER_COUNT;
+        if (!missing || half_of(warp->counted, half))
+            continue;
+        for (const struct path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+            if (!half_of(path->mask, half) || path->state != PATH_AT_BARRIER ||
+                (id < BARRIER_COUNT && path->barrier != id))
+                continue;
+            id = path->barrier;
+            missing &= ~half_of(path->mask, half);
+        }
+        if (!missing)
+            count_half(warp, half, id);
+    }
+    if (warp->path_count > 1)
+        warp_merge_paths(warp);
+}
+
+void barrier_recount(struct warp *warp)
+{
+    count_arrivals(warp);
+    FOR_EACH_BIT (id, warp->block->barriers_used)
+        open_if_complete(warp, id);
+}
+
+bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled)
+{
+    const struct instruction *instruction = op->instruction;
+    const struct place *sources = op->places + instruction->result_count;
+    bool has_count = source_count(instruction) - instruction->result_count == 2;
+    struct path *path = warp->current;
+    if (enabled != path->mask)
+        path_split(warp, path, path->mask & ~enabled)->pc++;
+    warp->block->progressed = true;
+    /* The halves of a wavefront are different PTX warps, and may name different barriers. */
+    for (uint32_t half = 0; half < warp->half_count; half++) {
+        if (!half_of(enabled, half))
+            continue;
+        const struct lanes *lanes = &warp->halves[half];
+        uint32_t lane = lowest_bit(half_of(enabled, half)), id = (uint32_t)read_lane(lanes, sources[0], lane);
+        uint32_t expected = has_count ? (uint32_t)read_lane(lanes, sources[1], lane) : 0;
+        if (id >= BARRIER_COUNT || expected % LANES)
+            return report_fault(lanes, op, lane, DIAG_ILLEGAL_INSTRUCTION,
+                                "barrier %u with %u threads: barriers are 0 to 15, and counts are multiples of 32", id,
+                                expected);
+        if (path->state == PATH_AT_BARRIER && path->barrier != id)
+            path = path_split(warp, path, enabled & lanes_of_half(half));
+        path->state = PATH_AT_BARRIER;
+        path->barrier = (uint8_t)id;
+        warp->block->barriers[id].expected = expected;
+        warp->block->barriers_used |= bit(id);
+    }
+    count_arrivals(warp);
+    return true;
+}

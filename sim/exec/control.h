@@ -1,0 +1,49 @@
+/* control.h: what the parts of the interpreter that move lanes around share. Private to sim/exec.
+ * Functions that execute an instruction take warp->current with its pc still at that instruction, and the lanes
+ * whose guard is true, of which there is at least one. They return false after a fault. */
+#ifndef SIM_EXEC_CONTROL_H
+#define SIM_EXEC_CONTROL_H
+
+#include "sim/exec/warp.h"
+
+/* paths.c */
+/* Moves some of a path's lanes to a new path like it, which will run first. Others' pointers stay valid. */
+struct path *path_split(struct warp *warp, struct path *path, lanemask lanes);
+/* Makes the path's lanes wait for each other at `pc`; NO_INDEX means on returning from the function. */
+bool path_meet_at(struct warp *warp, struct path *path, uint32_t pc);
+void path_exit(struct warp *warp, struct path *path);
+/* Lets the lanes at the innermost of the path's joins go on without the rest. False if none wait. */
+bool path_release_join(struct warp *warp, const struct path *path);
+/* Drops empty paths, completes joins, and chooses warp->current. */
+void warp_settle(struct warp *warp);
+/* Joins ready paths that have come to the same place. */
+void warp_merge_paths(struct warp *warp);
+void warp_abandon(struct warp *warp);
+
+/* calls.c */
+struct frame *frame_create(const struct warp *warp, uint32_t routine);
+bool execute_call(struct warp *warp, const struct op *op, lanemask enabled);
+void execute_return(struct warp *warp, struct path *path);
+void frame_leave(struct frame *frame, lanemask lanes);
+bool reserve_local_memory(struct warp *warp, uint32_t bytes);
+
+/* builtins.c */
+bool execute_builtin(struct lanes *lanes, const struct op *op, uint32_t lane, enum builtin builtin,
+                     const uint64_t *arguments, uint64_t *result);
+
+/* barrier.c */
+bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled);
+/* After lanes have arrived at a barrier or exited. */
+void barrier_recount(struct warp *warp);
+
+/* collective.c */
+bool execute_collective(struct warp *warp, const struct op *op, lanemask enabled);
+void collective_retry(struct warp *warp);
+
+/* progress.c: at a backward branch of warp->current. Returns whether the warp should let others run. */
+bool check_progress(struct warp *warp);
+
+/* block.c */
+void refresh_clocks(struct lanes *lanes);
+
+#endif

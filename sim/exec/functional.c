@@ -1,0 +1,299 @@
+/* Functional mode. Each host thread takes blocks in order and runs one to its end, unless it waits for another: then
+ * the thread starts more, up to what the chip would hold. If that is not enough, one thread takes over all that is
+ * left, since only with the whole grid in view can it tell a deadlock. */
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "sim/exec/run.h"
+
+enum {
+    WARP_TURN = 1 << 14,        /* instructions before a warp lets its neighbours run */
+    BLOCK_TURN = 1 << 20,       /* and a block its own */
+    COLLECT_INTERVAL = 1 << 16, /* between two looks at the shared counts; a shorter launch needs no second thread */
+    STUCK_ROUNDS_TOGETHER = 64,
+    STUCK_ROUNDS_ALONE = 3,
+    MAX_THREADS = 256,
+    MAX_OVERFLOW_WARPS = 1 << 17, /* held beyond the chip's capacity before we call it a deadlock */
+    WAIT_NS = 20000000,
+};
+
+struct team {
+    struct run *run;
+    uint64_t block_count, resident;
+    bool stop, go_alone;
+    struct worker *helpers;
+    uint32_t helper_count;
+    bool helpers_tried;
+};
+
+struct worker {
+    struct team *team;
+    pthread_t thread;
+    bool leads, alone, failed;
+    struct block *blocks, **last_link; /* oldest first */
+    struct block *spare;
+    uint64_t block_count, blocks_done, failed_block;
+    struct runner runner;
+};
+
+#define LOAD(shared) __atomic_load_n(&(shared), __ATOMIC_RELAXED)
+#define STORE(shared, value) __atomic_store_n(&(shared), value, __ATOMIC_RELAXED)
+#define ADD(shared, value) __atomic_fetch_add(&(shared), value, __ATOMIC_RELAXED)
+
+static bool fail(struct worker *worker, uint64_t block)
+{
+    worker->failed = true;
+    worker->failed_block = block;
+    STORE(worker->team->stop, true);
+    return false;
+}
+
+static void adopt(struct worker *worker, struct block *block)
+{
+    block->runner = &worker->runner;
+    block->next = NULL;
+    *worker->last_link = block;
+    worker->last_link = &block->next;
+    worker->block_count++;
+}
+
+static bool start_block(struct worker *worker)
+{
+    struct run *run = worker->team->run;
+    uint64_t number = ADD(run->next_block, 1);
+    if (number >= worker->team->block_count)
+        return false;
+    struct block *block = worker->spare ? worker->spare : block_create(run->grid);
+    worker->spare = NULL;
+    if (!block) {
+        diag_no_memory(&worker->runner.fault);
+        return fail(worker, number);
+    }
+    block_start(block, &worker->runner, number, number % run->grid->config->sm_count, NULL);
+    adopt(worker, block);
+    return true;
+}
+
+/* Until the block ends, has had its turn, or only spins. */
+static bool run_block(struct worker *worker, struct block *block)
+{
+    struct runner *runner = &worker->runner;
+    uint64_t limit = worker->team->run->options->max_instructions;
+    uint64_t turn = limit ? min_u64(limit, BLOCK_TURN) : BLOCK_TURN, end = runner->warp_instructions + turn;
+    for (bool working = true; working && !block_is_done(block) && runner->warp_instructions <= end;) {
+        working = false;
+        for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+            if (!warp->current || runner->warp_instructions > end)
+                continue;
+            enum step step = warp_run(warp, min_u64(turn, WARP_TURN));
+            if (step == STEP_FAULT)
+                return fail(worker, block->number);
+            working |= step == STEP_RAN;
+        }
+    }
+    if (!block_is_deadlocked(block))
+        return true;
+    report_deadlock(block, false, &runner->fault);
+    return fail(worker, block->number);
+}
+
+/* Gives each block a turn, and returns how many ended. */
+static uint64_t run_round(struct worker *worker)
+{
+    uint64_t ended = 0;
+    struct block **link = &worker->blocks;
+    for (struct block *block; (block = *link);) {
+        if (worker->failed || !run_block(worker, block) || !block_is_done(block)) {
+            link = &block->next;
+            continue;
+        }
+        *link = block->next;
+        if (worker->spare)
+            block_destroy(worker->spare);
+        worker->spare = block;
+        ended++;
+    }
+    worker->last_link = link;
+    worker->block_count -= ended;
+    worker->blocks_done += ended;
+    return ended;
+}
+
+static void *work(void *context);
+
+static uint32_t thread_count(const struct run *run)
+{
+    cpu_set_t cores;
+    if (run->grid->observer_count)
+        return 1;
+    if (run->options->threads)
+        return min_u64(run->options->threads, MAX_THREADS);
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : min_u64((uint64_t)CPU_COUNT(&cores), MAX_THREADS);
+}
+
+/* With fewer threads than asked for, the launch is only slower. */
+static void start_helpers(struct team *team)
+{
+    uint64_t wanted =
+        min_u64(thread_count(team->run) - 1, team->block_count - min_u64(team->run->next_block, team->block_count));
+    team->helpers_tried = true;
+    team->helpers = wanted ? calloc(wanted, sizeof *team->helpers) : NULL;
+    for (; team->helpers && team->helper_count < wanted; team->helper_count++) {
+        struct worker *helper = &team->helpers[team->helper_count];
+        helper->team = team;
+        helper->last_link = &helper->blocks;
+        if (pthread_create(&helper->thread, NULL, work, helper))
+            break;
+    }
+}
+
+static void collect(struct worker *worker)
+{
+    run_collect(worker->team->run, &worker->runner);
+    ADD(worker->team->run->blocks_done, worker->blocks_done);
+    worker->blocks_done = 0;
+}
+
+static bool report_progress(struct worker *worker)
+{
+    const struct run *run = worker->team->run;
+    return run_report_progress(run, LOAD(run->blocks_done), LOAD(run->warp_instructions), &worker->runner.fault) ||
+           fail(worker, UINT64_MAX);
+}
+
+static bool may_go_on(struct worker *worker)
+{
+    struct team *team = worker->team;
+    struct run *run = team->run;
+    if (worker->failed)
+        return false;
+    if (!run_check_limit(run, LOAD(run->warp_instructions) + worker->runner.warp_instructions, worker->blocks,
+                         &worker->runner.fault))
+        return fail(worker, UINT64_MAX);
+    if (worker->runner.warp_instructions >= COLLECT_INTERVAL) {
+        collect(worker);
+        if (worker->leads && !team->helpers_tried)
+            start_helpers(team);
+        if (worker->leads && !report_progress(worker))
+            return false;
+    }
+    return !LOAD(team->stop) && (worker->alone || !LOAD(team->go_alone));
+}
+
+/* More at a time the more there are, or a barrier across the grid would take quadratic time. */
+static bool start_more_blocks(struct worker *worker, uint64_t capacity)
+{
+    struct team *team = worker->team;
+    uint64_t wanted = worker->block_count / 4 + 1, started = 0;
+    while (started < wanted && LOAD(team->resident) < capacity && start_block(worker)) {
+        ADD(team->resident, 1);
+        started++;
+    }
+    return started;
+}
+
+static void break_stalemate(struct worker *worker)
+{
+    struct run *run = worker->team->run;
+    if (!worker->alone) {
+        STORE(worker->team->go_alone, true);
+    } else if (start_more_blocks(worker, run->capacity + MAX_OVERFLOW_WARPS / worker->blocks->warp_count)) {
+        run->exceeded_capacity = true;
+    } else if (!worker->failed) {
+        report_deadlock(worker->blocks, true, &worker->runner.fault);
+        if (run->next_block < worker->team->block_count)
+            diag_append(&worker->runner.fault, "\n  the grid's other blocks cannot start until these end");
+        fail(worker, UINT64_MAX);
+    }
+}
+
+/* team->resident counts each thread's first block once, however often it is replaced. */
+static void *work(void *context)
+{
+    struct worker *worker = context;
+    struct team *team = worker->team;
+    uint32_t stuck_rounds = 0, patience = worker->alone ? STUCK_ROUNDS_ALONE : STUCK_ROUNDS_TOGETHER;
+    if (!worker->alone)
+        ADD(team->resident, 1);
+    while (may_go_on(worker) && (worker->blocks || start_block(worker))) {
+        uint64_t ended = run_round(worker);
+        if (ended - !worker->blocks)
+            ADD(team->resident, -(ended - !worker->blocks));
+        if (ended || worker->failed || start_more_blocks(worker, team->run->capacity)) {
+            stuck_rounds = 0;
+        } else if ((stuck_rounds = watch_for_stalemate(worker->blocks, stuck_rounds)) >= patience) {
+            stuck_rounds = 0;
+            break_stalemate(worker);
+        } else if (!worker->alone) {
+            sched_yield();
+        }
+    }
+    if (!worker->blocks)
+        ADD(team->resident, UINT64_MAX);
+    collect(worker);
+    return NULL;
+}
+
+static void wait_for(struct worker *leader, struct worker *helper)
+{
+    for (;;) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        deadline.tv_sec += (deadline.tv_nsec + WAIT_NS) / 1000000000;
+        deadline.tv_nsec = (deadline.tv_nsec + WAIT_NS) % 1000000000;
+        if (!pthread_timedjoin_np(helper->thread, NULL, &deadline))
+            return;
+        if (!leader->failed)
+            report_progress(leader);
+    }
+}
+
+static void adopt_all(struct worker *worker, struct block *blocks)
+{
+    for (struct block *next; blocks; blocks = next) {
+        next = blocks->next;
+        adopt(worker, blocks);
+    }
+}
+
+/* Of several faults the one in the earliest block is kept, as one thread would have found it. */
+static void take_over(struct worker *leader, struct worker *helper)
+{
+    adopt_all(leader, helper->blocks);
+    if (helper->spare)
+        block_destroy(helper->spare);
+    if (helper->failed && (!leader->failed || helper->failed_block < leader->failed_block)) {
+        leader->runner.fault = helper->runner.fault;
+        fail(leader, helper->failed_block);
+    }
+}
+
+bool run_functionally(struct run *run, struct block *started)
+{
+    struct team team = {.run = run, .block_count = dim3_volume(run->grid->size), .go_alone = started != NULL};
+    struct worker leader = {.team = &team, .leads = true, .last_link = &leader.blocks};
+    adopt_all(&leader, started);
+    if (!started)
+        work(&leader);
+    for (uint32_t i = 0; i < team.helper_count; i++) {
+        wait_for(&leader, &team.helpers[i]);
+        take_over(&leader, &team.helpers[i]);
+    }
+    free(team.helpers);
+    if (team.go_alone && !leader.failed) {
+        leader.alone = team.helpers_tried = true;
+        team.resident = max_u64(leader.block_count, 1);
+        work(&leader);
+    }
+    for (struct block *next; leader.blocks; leader.blocks = next) {
+        next = leader.blocks->next;
+        block_destroy(leader.blocks);
+    }
+    if (leader.spare)
+        block_destroy(leader.spare);
+    if (leader.failed)
+        *run->diag = leader.runner.fault;
+    return !leader.failed;
+}

@@ -1,0 +1,43 @@
+#include "sim/exec/observer.h"
+
+#include <string.h>
+
+#include "sim/exec/access.h"
+
+void observers_subscribe(struct grid *grid)
+{
+    const struct program *program = grid->code->program;
+    for (uint32_t pc = 0; pc < program->size; pc++) {
+        grid->watchers[pc] = 0;
+        for (uint32_t i = 0; i < grid->observer_count; i++) {
+            const struct observer *observer = grid->observers[i];
+            if (observer->watches && observer->watches(observer->context, program->sites[pc].instruction))
+                grid->watchers[pc] |= bit(i);
+        }
+    }
+}
+
+uint64_t event_operand(const struct instruction_event *event, uint32_t operand, uint32_t lane)
+{
+    struct lanes lanes = lanes_in(event->warp, event->frame, lane / LANES);
+    enum type type = event->op->instruction->operands[operand].type;
+    return read_lane(&lanes, event->op->places[operand], lane % LANES) & low_bits(type_bits(type));
+}
+
+void observe_access(const struct warp *warp, const struct op *op, lanemask enabled, struct access *access)
+{
+    memset(access->in_space, 0, sizeof access->in_space);
+    access->bytes = access_bytes(op->instruction);
+    FOR_EACH_BIT (lane, enabled) {
+        struct address address = lane_address(&warp->halves[lane / LANES], op, lane % LANES);
+        access->addresses[lane] = address.offset;
+        access->in_space[address.space] |= bit(lane);
+    }
+}
+
+void observe_instruction(const struct instruction_event *event)
+{
+    const struct grid *grid = event->warp->block->grid;
+    FOR_EACH_BIT (i, grid->watchers[event->pc])
+        grid->observers[i]->instruction(grid->observers[i]->context, event);
+}

@@ -1,0 +1,54 @@
+/* observer.h: watching a launch without changing it. An observer subscribes to instructions before the launch starts
+ * and then gets one event per warp, on the launching thread; code that nobody watches pays nothing. */
+#ifndef SIM_EXEC_OBSERVER_H
+#define SIM_EXEC_OBSERVER_H
+
+#include "sim/exec/warp.h"
+
+/* Generic addresses are resolved: each lane is in one space, and its address counts within that space. */
+struct access {
+    lanemask in_space[SPACE_COUNT];
+    uint64_t addresses[MAX_WARP_SIZE];
+    uint32_t bytes; /* per lane */
+};
+
+/* Sent once a data instruction has run, but before a collective, barrier or control instruction takes effect.
+ * For a branch, the enabled lanes are those that jump. warp->paths is the divergence state that it ran in. */
+struct instruction_event {
+    const struct warp *warp;
+    const struct frame *frame;
+    const struct op *op;
+    uint32_t pc;
+    lanemask active, enabled;    /* in the path; and with a true guard */
+    const struct access *access; /* NULL unless it accesses memory */
+};
+
+/* Any function may be NULL, but `watches` and `instruction` go together. */
+struct observer {
+    void *context;
+    bool (*watches)(void *context, const struct instruction *instruction);
+    void (*instruction)(void *context, const struct instruction_event *event);
+    void (*block_started)(void *context, const struct block *block);
+    void (*block_ended)(void *context, const struct block *block);
+    void (*barrier_released)(void *context, const struct block *block, uint32_t barrier);
+};
+
+#define NOTIFY(grid, event, ...)                                                               \
+    do {                                                                                       \
+        for (uint32_t each = 0; each < (grid)->observer_count; each++)                         \
+            if ((grid)->observers[each]->event)                                                \
+                (grid)->observers[each]->event((grid)->observers[each]->context, __VA_ARGS__); \
+    } while (0)
+
+/* Fills the grid's watchers; to be called whenever its observers change. */
+void observers_subscribe(struct grid *grid);
+
+/* An operand's value in one lane of the warp, by its position in the instruction; not for calls.
+ * A source may already have been overwritten by the result. */
+uint64_t event_operand(const struct instruction_event *event, uint32_t operand, uint32_t lane);
+
+/* For the interpreter. */
+void observe_access(const struct warp *warp, const struct op *op, lanemask enabled, struct access *access);
+void observe_instruction(const struct instruction_event *event);
+
+#endif

@@ -1,0 +1,29 @@
+/* run.h: one launch as the functional and the timed scheduler both see it, and the functional scheduler itself. */
+#ifndef SIM_EXEC_RUN_H
+#define SIM_EXEC_RUN_H
+
+#include "sim/exec/warp.h"
+
+struct run {
+    const struct grid *grid;
+    const struct device_options *options;
+    uint64_t capacity; /* blocks that the chip holds at once */
+    uint64_t next_block, blocks_done;
+    uint64_t warp_instructions, thread_instructions, forced_switches;
+    bool needed_independent_threads;
+    bool exceeded_capacity; /* blocks waited for others that the chip had no room to start */
+    struct diag *diag;
+};
+
+/* Adds a runner's counts to the run's, and clears them. */
+void run_collect(struct run *run, struct runner *runner);
+
+/* Fails if the launch has passed its instruction limit or the user has stopped it. `running` may be NULL. */
+bool run_check_limit(const struct run *run, uint64_t warp_instructions, const struct block *running, struct diag *diag);
+bool run_report_progress(const struct run *run, uint64_t blocks_done, uint64_t warp_instructions, struct diag *diag);
+
+/* Runs the rest of the grid without timing, on as many host threads as the options allow.
+ * `started` lists blocks that have already begun, linked by `next`; they are destroyed. */
+bool run_functionally(struct run *run, struct block *started);
+
+#endif

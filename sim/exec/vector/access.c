@@ -1,0 +1,282 @@
+/* Vector handlers for loads, stores and simple atomics. They find the one region that the first lane points into and
+ * check the others against it; a lane that falls outside goes, with the rest after it, to the handlers of access.c. */
+#include "sim/exec/access.h"
+
+#include <string.h>
+
+#include "sim/exec/vector/lanes.h"
+
+/* Two-dimensional blocks are often 16 wide, so uniform and contiguous addresses are looked for in rows of 16 lanes. */
+enum { ROW = 16 };
+
+/* The constant parts of a handler. */
+struct shape {
+    bool stores, wide_address;
+    uint32_t element_bytes, elements;
+};
+
+struct region {
+    char *host;
+    uint64_t bias; /* a base register plus this is an offset from `host` */
+    uint64_t size;
+    bool is_local;
+};
+
+ALWAYS_INLINE uint64_t base_of(const void *bases, bool wide, size_t lane)
+{
+    return wide ? ((const uint64_t *)bases)[lane] : ((const uint32_t *)bases)[lane];
+}
+
+ALWAYS_INLINE uint64_t offset_of(const struct region *region, const void *bases, bool wide, size_t lane)
+{
+    uint64_t offset = base_of(bases, wide, lane) + region->bias;
+    return wide ? offset : (uint32_t)offset;
+}
+
+/* Its size is 0 if there is none. */
+ALWAYS_INLINE struct region find_region(const struct lanes *lanes, const struct op *op, uint64_t base, bool stores)
+{
+    if (op->space == SPACE_SHARED)
+        return (struct region){lanes->shared, op->offset, lanes->shared_bytes, false};
+    uint64_t address = base + op->offset;
+    enum space space = op->space == SPACE_GENERIC ? space_of_generic(address) : op->space;
+    uint64_t bias = op->offset - (op->space == SPACE_GENERIC ? window_of(space) : 0);
+    if (space == SPACE_SHARED)
+        return (struct region){lanes->shared, bias, lanes->shared_bytes, false};
+    if (space == SPACE_LOCAL)
+        return (struct region){lanes->local, bias + (op->frame_relative ? lanes->local_base : 0), lanes->local_top,
+                               true};
+    const struct allocation *found = space == SPACE_PARAM ? NULL : find_allocation(lanes->warp->block, address);
+    if (!found || (stores && found->is_constant))
+        return (struct region){0};
+    return (struct region){found->host, bias - found->address, found->size, false};
+}
+
+ALWAYS_INLINE bool fits(const struct region *region, uint64_t offset, uint32_t alignment, uint64_t bytes)
+{
+    return offset < region->size && offset + bytes <= region->size && !(offset & (alignment - 1));
+}
+
+/* Whether, in each row, every lane's base is `step` more than the one before. */
+ALWAYS_INLINE bool rows_step_by(const void *bases, bool wide, uint32_t step)
+{
+    if (wide) {
+        const uint64_t *b = bases;
+        uint64_t wrong = 0;
+        for (size_t i = 0; i < ROW; i++)
+            wrong |= (b[i] - b[0] - i * step) | (b[ROW + i] - b[ROW] - i * step);
+        return !wrong;
+    }
+    const uint32_t *b = bases;
+    uint32_t wrong = 0;
+    for (uint32_t i = 0; i < ROW; i++)
+        wrong |= (b[i] - b[0] - i * step) | (b[ROW + i] - b[ROW] - i * step);
+    return !wrong;
+}
+
+#define MOVE_ROW(type)                                                                   \
+    do {                                                                                 \
+        type *values = (type *)registers + first_lane, *memory = (type *)host;           \
+        if (stores) {                                                                    \
+            INDEPENDENT for (size_t i = 0; i < ROW; i++) memory[i * stride] = values[i]; \
+        } else {                                                                         \
+            INDEPENDENT for (size_t i = 0; i < ROW; i++) values[i] = memory[i * stride]; \
+        }                                                                                \
+    } while (0)
+
+/* One element of one row; `stride` counts elements. */
+ALWAYS_INLINE void move_row(void *registers, size_t first_lane, char *host, uint32_t element_bytes, size_t stride,
+                            bool stores)
+{
+    if (element_bytes == 4)
+        MOVE_ROW(uint32_t);
+    else
+        MOVE_ROW(uint64_t);
+}
+
+/* For a full warp. `step` is 0 or the size of the access. */
+ALWAYS_INLINE bool move_rows(struct shape shape, const struct region *region, const void *bases, void *const *registers,
+                             uint32_t step)
+{
+    uint32_t bytes = shape.element_bytes * shape.elements;
+    uint64_t first = offset_of(region, bases, shape.wide_address, 0),
+             second = offset_of(region, bases, shape.wide_address, ROW);
+    uint64_t span = bytes + (ROW - 1) * step;
+    if (!rows_step_by(bases, shape.wide_address, step) || !fits(region, first, bytes, span) ||
+        !fits(region, second, bytes, span))
+        return false;
+    for (uint32_t e = 0; e < shape.elements; e++) {
+        char *host = region->host + e * shape.element_bytes;
+        move_row(registers[e], 0, host + first, shape.element_bytes, step / shape.element_bytes, shape.stores);
+        move_row(registers[e], ROW, host + second, shape.element_bytes, step / shape.element_bytes, shape.stores);
+    }
+    return true;
+}
+
+/* Local memory at the same address in every lane is a row of 32 words. */
+ALWAYS_INLINE bool move_local_rows(struct shape shape, const struct region *region, const void *bases,
+                                   void *const *registers, uint32_t mask)
+{
+    uint64_t base = base_of(bases, shape.wide_address, lowest_bit(mask)), wrong = 0;
+    uint64_t offset = offset_of(region, bases, shape.wide_address, lowest_bit(mask));
+    uint32_t bytes = shape.element_bytes * shape.elements;
+    FOR_ALL_LANES (i)
+        wrong |= (base_of(bases, shape.wide_address, i) ^ base) & (uint64_t)lane_is_set(mask, i);
+    if (wrong || !fits(region, offset, bytes, bytes))
+        return false;
+    for (uint32_t e = 0; e < shape.elements; e++) {
+        uint32_t *row = (uint32_t *)(region->host + (offset + e * shape.element_bytes) * LANES), *narrow = registers[e];
+        uint64_t *wide = registers[e];
+        if (shape.element_bytes == 4) {
+            WRITE_LANES(uint32_t, shape.stores ? row : narrow, mask, (shape.stores ? narrow : row)[i]);
+        } else if (shape.stores) {
+            WRITE_LANES(uint32_t, row, mask, (uint32_t)wide[i]);
+            WRITE_LANES(uint32_t, row + LANES, mask, (uint32_t)(wide[i] >> 32));
+        } else {
+            WRITE_LANES(uint64_t, wide, mask, (uint64_t)row[LANES + i] << 32 | row[i]);
+        }
+    }
+    return true;
+}
+
+/* Returns the lanes that are left. */
+ALWAYS_INLINE uint32_t move_scattered(struct shape shape, const struct region *region, const void *bases,
+                                      void *const *registers, uint32_t mask)
+{
+    uint32_t bytes = shape.element_bytes * shape.elements;
+    for (; mask; mask &= mask - 1) {
+        uint32_t lane = lowest_bit(mask);
+        uint64_t offset = offset_of(region, bases, shape.wide_address, lane);
+        if (!fits(region, offset, bytes, bytes))
+            break;
+        for (uint32_t e = 0; e < shape.elements; e++) {
+            char *value = (char *)registers[e] + lane * shape.element_bytes;
+            char *host = region->host + offset + e * shape.element_bytes;
+            memcpy(shape.stores ? host : value, shape.stores ? value : host, shape.element_bytes);
+        }
+    }
+    return mask;
+}
+
+ALWAYS_INLINE bool transfer(struct lanes *lanes, const struct op *op, uint32_t mask, struct shape shape)
+{
+    const void *bases = place_data(lanes, op->places[shape.stores ? 0 : shape.elements]);
+    struct region region = find_region(lanes, op, base_of(bases, shape.wide_address, lowest_bit(mask)), shape.stores);
+    uint32_t bytes = shape.element_bytes * shape.elements;
+    void *registers[4];
+    for (uint32_t e = 0; e < shape.elements; e++)
+        registers[e] = place_data(lanes, op->places[shape.stores + e]);
+    if (region.is_local) {
+        if (move_local_rows(shape, &region, bases, registers, mask))
+            return true;
+    } else {
+        if (shape.stores)
+            lanes->warp->wrote = true;
+        bool uniform = !shape.stores && base_of(bases, shape.wide_address, 0) == base_of(bases, shape.wide_address, 1);
+        if (mask == ALL_LANES && (uniform ? move_rows(shape, &region, bases, registers, 0)
+                                          : move_rows(shape, &region, bases, registers, bytes)))
+            return true;
+        mask = move_scattered(shape, &region, bases, registers, mask);
+    }
+    return !mask || (shape.stores ? store_by_lane : load_by_lane)(lanes, op, mask);
+}
+
+#define SHAPES_OF(X, stores, wide) \
+    X(stores, wide, 4, 1) X(stores, wide, 4, 2) X(stores, wide, 4, 4) X(stores, wide, 8, 1) X(stores, wide, 8, 2)
+#define SHAPES(X) SHAPES_OF(X, 0, 0) SHAPES_OF(X, 0, 1) SHAPES_OF(X, 1, 0) SHAPES_OF(X, 1, 1)
+
+#define AS_HANDLER(stores, wide, bytes, elements)                                                                 \
+    static bool transfer_##stores##wide##bytes##elements(struct lanes *lanes, const struct op *op, uint32_t mask) \
+    {                                                                                                             \
+        return transfer(lanes, op, mask, (struct shape){stores, wide, bytes, elements});                          \
+    }
+SHAPES(AS_HANDLER)
+
+#define AS_ROW(stores, wide, bytes, elements) \
+    [stores][wide][bytes / 8][elements / 2] = transfer_##stores##wide##bytes##elements,
+static handler *const transfers[2][2][2][3] = {SHAPES(AS_ROW)};
+
+/* Single bytes and halves, in 32-bit registers. */
+static bool transfer_narrow(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    enum type type = op->instruction->type;
+    bool stores = !op->instruction->result_count, wide = op->places[!stores].class == SLOT_64;
+    const void *bases = place_data(lanes, op->places[!stores]);
+    uint32_t *values = place_data(lanes, op->places[stores]), bytes = type_bytes(type);
+    uint32_t sign = type_is_signed(type) ? 1U << (8 * bytes - 1) : 0;
+    struct region region = find_region(lanes, op, base_of(bases, wide, lowest_bit(mask)), stores);
+    lanes->warp->wrote |= stores && !region.is_local;
+    for (; mask; mask &= mask - 1) {
+        uint32_t lane = lowest_bit(mask);
+        uint64_t offset = offset_of(&region, bases, wide, lane);
+        if (!fits(&region, offset, bytes, bytes))
+            return (stores ? store_by_lane : load_by_lane)(lanes, op, mask);
+        void *host = region.is_local ? local_byte(lanes, lane, (uint32_t)offset) : region.host + offset;
+        if (!stores)
+            values[lane] = ((bytes == 1 ? *(uint8_t *)host : *(uint16_t *)host) ^ sign) - sign;
+        else if (bytes == 1)
+            *(uint8_t *)host = (uint8_t)values[lane];
+        else
+            *(uint16_t *)host = (uint16_t)values[lane];
+    }
+    return true;
+}
+
+/* A 32-bit integer addition whose result nobody reads, as in a histogram. */
+static bool accumulate(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const struct place *sources = op->places + op->instruction->result_count;
+    bool wide = sources[0].class == SLOT_64;
+    const void *bases = place_data(lanes, sources[0]);
+    const uint32_t *values = place_data(lanes, sources[1]);
+    struct region region = find_region(lanes, op, base_of(bases, wide, lowest_bit(mask)), true);
+    bool is_private = region.host == lanes->shared;
+    lanes->warp->wrote = true;
+    for (; mask; mask &= mask - 1) {
+        uint32_t lane = lowest_bit(mask);
+        uint64_t offset = offset_of(&region, bases, wide, lane);
+        if (region.is_local || lanes->warp->awaiting_lanes || !fits(&region, offset, 4, 4))
+            return atomic_by_lane(lanes, op, mask);
+        uint32_t *host = (uint32_t *)(region.host + offset);
+        if (is_private)
+            *host += values[lane];
+        else
+            __atomic_fetch_add(host, values[lane], __ATOMIC_SEQ_CST);
+    }
+    return true;
+}
+
+#define PARAMETER_LOAD(name, type)                                                                      \
+    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask)                           \
+    {                                                                                                   \
+        const struct grid *grid = lanes->warp->block->grid;                                             \
+        if (!fits(&(struct region){.size = grid->param_bytes}, op->offset, sizeof(type), sizeof(type))) \
+            return load_by_lane(lanes, op, mask);                                                       \
+        type value = *(const type *)(grid->params + op->offset);                                        \
+        WRITE_LANES(type, place_data(lanes, op->places[0]), mask, value);                               \
+        return true;                                                                                    \
+    }
+PARAMETER_LOAD(load_parameter32, uint32_t)
+PARAMETER_LOAD(load_parameter64, uint64_t)
+
+handler *FOR_BACKEND(choose_access)(struct op *op)
+{
+    const struct instruction *instruction = op->instruction;
+    struct place base = op->places[instruction->result_count];
+    uint32_t bytes = type_bytes(instruction->type);
+    bool stores = kind_of(instruction) == KIND_STORE;
+    if (kind_of(instruction) == KIND_ATOMIC) {
+        bool adds = modifier_of(instruction, GROUP_OPERATION) == MOD_add && !type_is_float(instruction->type);
+        return adds && bytes == 4 && !op->polls ? accumulate : NULL;
+    }
+    if (is_strong_access(instruction))
+        return NULL;
+    for (uint32_t e = 0; e < instruction->elements; e++)
+        if (op->places[stores + e].class != slot_class_of(instruction->type))
+            return NULL;
+    if (bytes < 4)
+        return instruction->elements == 1 ? transfer_narrow : NULL;
+    if (op->space == SPACE_PARAM && base.bank == BANK_CONSTANTS && !stores && instruction->elements == 1)
+        return bytes == 4 ? load_parameter32 : load_parameter64;
+    return transfers[stores][base.class == SLOT_64][bytes / 8][instruction->elements / 2];
+}

@@ -1,0 +1,353 @@
+/* Vector handlers for the common arithmetic. Each must give exactly what evaluate() gives. */
+#include <tgmath.h>
+
+#include "sim/exec/vector/lanes.h"
+
+typedef uint32_t u32;
+typedef uint64_t u64;
+
+/* An expression sees its sources, as bits, in a, b and c. */
+#define SOURCES(A, B, C)                                                      \
+    const A *in_a __attribute__((unused)) = place_data(lanes, op->places[1]); \
+    const B *in_b __attribute__((unused)) = place_data(lanes, op->places[2]); \
+    const C *in_c __attribute__((unused)) = place_data(lanes, op->places[3])
+#define a in_a[i]
+#define b in_b[i]
+#define c in_c[i]
+
+#define HANDLER(name, D, A, B, C, expression)                                 \
+    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask) \
+    {                                                                         \
+        SOURCES(A, B, C);                                                     \
+        WRITE_LANES(D, place_data(lanes, op->places[0]), mask, expression);   \
+        return true;                                                          \
+    }
+#define HANDLER32(name, expression) HANDLER(name, u32, u32, u32, u32, expression)
+#define HANDLER64(name, expression) HANDLER(name, u64, u64, u64, u64, expression)
+
+/* For results on which the host may differ in rare cases: if there is one, the reference does the whole warp. */
+#define CAREFUL_HANDLER(name, D, A, expression, is_rare)                      \
+    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask) \
+    {                                                                         \
+        SOURCES(A, A, A);                                                     \
+        D results[LANES], rare = 0;                                           \
+        FOR_ALL_LANES (i) {                                                   \
+            results[i] = expression;                                          \
+            rare |= -(D)is_rare(results[i]) & (D)lane_is_set(mask, i);        \
+        }                                                                     \
+        if (rare)                                                             \
+            return evaluate_by_lane(lanes, op, mask);                         \
+        WRITE_LANES(D, place_data(lanes, op->places[0]), mask, results[i]);   \
+        return true;                                                          \
+    }
+
+#define S16(x) ((int16_t)(x))
+#define U16(x) ((uint16_t)(x))
+#define S32(x) ((int32_t)(x))
+#define S64(x) ((int64_t)(x))
+#define WIDE(x) ((u64)(int64_t)(int32_t)(x))
+#define MIN(x, y) ((x) < (y) ? (x) : (y))
+#define MAX(x, y) ((x) > (y) ? (x) : (y))
+#define F(x) f32_from_bits(x)
+#define Z(x) f32_from_bits(flush_f32(x))
+#define D(x) f64_from_bits(x)
+
+ALWAYS_INLINE u32 result32(float value)
+{
+    return isnan(value) ? F32_CANONICAL_NAN : f32_bits(value);
+}
+
+ALWAYS_INLINE u32 flushed32(float value)
+{
+    return flush_f32(result32(value));
+}
+
+/* It may have been rounded up from a value that is to be flushed. */
+ALWAYS_INLINE bool is_smallest_normal(u32 bits)
+{
+    return (bits & 0x7fffffff) == 0x00800000;
+}
+
+ALWAYS_INLINE bool is_nan32(u32 bits)
+{
+    return isnan(F(bits));
+}
+
+ALWAYS_INLINE bool is_nan64(u64 bits)
+{
+    return isnan(D(bits));
+}
+
+/* Of two zeros, the negative one is the lesser. */
+ALWAYS_INLINE u32 lesser32(u32 x, u32 y)
+{
+    u32 chosen = F(x) < F(y) || is_nan32(y) ? x : y;
+    return result32(F(F(x) == F(y) ? x | y : chosen));
+}
+
+ALWAYS_INLINE u32 greater32(u32 x, u32 y)
+{
+    u32 chosen = F(x) > F(y) || is_nan32(y) ? x : y;
+    return result32(F(F(x) == F(y) ? x & y : chosen));
+}
+
+ALWAYS_INLINE u32 saturate_s32(float whole)
+{
+    float held = whole >= -0x1p31F && whole < 0x1p31F ? whole : 0;
+    return whole >= 0x1p31F ? INT32_MAX : whole < -0x1p31F ? (u32)INT32_MIN : (u32)(int32_t)held;
+}
+
+ALWAYS_INLINE u32 saturate_u32(float whole)
+{
+    return whole >= 0x1p32F ? UINT32_MAX : (u32)(whole > 0 && whole < 0x1p32F ? whole : 0);
+}
+
+ALWAYS_INLINE u32 field_mask(u32 length)
+{
+    return (length & 0xff) < 32 ? (1U << (length & 31)) - 1 : UINT32_MAX;
+}
+
+ALWAYS_INLINE u32 shift_left(u32 value, u32 count)
+{
+    return count < 32 ? value << (count & 31) : 0;
+}
+
+ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
+{
+    return count < 32 ? value >> (count & 31) : 0;
+}
+
+/* name, opcode, types, second types, mode, rounding, flushes; then how the handler is made */
+// clang-format off
+#define FORMS(X)                                                                                                       \
+    X(mov32, mov, NARROW, ANY, NONE, NONE, 0, HANDLER32, a)                                                            \
+    X(mov64, mov, BITS64, ANY, NONE, NONE, 0, HANDLER64, a)                                                            \
+    X(add32, add, NARROW, ANY, NONE, NONE, 0, HANDLER32, a + b)                                                        \
+    X(add64, add, BITS64, ANY, NONE, NONE, 0, HANDLER64, a + b)                                                        \
+    X(sub32, sub, NARROW, ANY, NONE, NONE, 0, HANDLER32, a - b)                                                        \
+    X(sub64, sub, BITS64, ANY, NONE, NONE, 0, HANDLER64, a - b)                                                        \
+    X(neg32, neg, NARROW, ANY, NONE, NONE, 0, HANDLER32, -a)                                                           \
+    X(neg64, neg, BITS64, ANY, NONE, NONE, 0, HANDLER64, -a)                                                           \
+    X(abs32, abs, T(s32), ANY, NONE, NONE, 0, HANDLER32, S32(a) < 0 ? -a : a)                                          \
+    X(mul32, mul, NARROW, ANY, lo, NONE, 0, HANDLER32, a * b)                                                          \
+    X(mul64, mul, BITS64, ANY, lo, NONE, 0, HANDLER64, a * b)                                                          \
+    X(mad32, mad, NARROW, ANY, lo, NONE, 0, HANDLER32, a * b + c)                                                      \
+    X(mad64, mad, BITS64, ANY, lo, NONE, 0, HANDLER64, a * b + c)                                                      \
+    X(mul_hi_u32, mul, T(u32), ANY, hi, NONE, 0, HANDLER32, (u64)a * b >> 32)                                          \
+    X(mul_hi_s32, mul, T(s32), ANY, hi, NONE, 0, HANDLER32, WIDE(a) * WIDE(b) >> 32)                                   \
+    X(mul_hi_u64, mul, T(u64), ANY, hi, NONE, 0, HANDLER64, (u64)((uint128)a * b >> 64))                               \
+    X(mul_wide_u16, mul, T(u16), ANY, wide, NONE, 0, HANDLER32, (a & 0xffff) * (b & 0xffff))                           \
+    X(mul_wide_s16, mul, T(s16), ANY, wide, NONE, 0, HANDLER32, (u32)(S16(a) * S16(b)))                                \
+    X(mul_wide_u32, mul, T(u32), ANY, wide, NONE, 0, HANDLER, u64, u32, u32, u32, (u64)a * b)                          \
+    X(mul_wide_s32, mul, T(s32), ANY, wide, NONE, 0, HANDLER, u64, u32, u32, u32, (u64)(S64(S32(a)) * S32(b)))         \
+    X(mad_wide_u32, mad, T(u32), ANY, wide, NONE, 0, HANDLER, u64, u32, u32, u64, (u64)a * b + c)                      \
+    X(mad_wide_s32, mad, T(s32), ANY, wide, NONE, 0, HANDLER, u64, u32, u32, u64, (u64)(S64(S32(a)) * S32(b)) + c)     \
+    X(div_u32, div, T(u32), ANY, NONE, NONE, 0, HANDLER32, b ? a / b : UINT32_MAX)                                     \
+    X(rem_u32, rem, T(u32), ANY, NONE, NONE, 0, HANDLER32, b ? a % b : UINT32_MAX)                                     \
+    X(div_s32, div, T(s32), ANY, NONE, NONE, 0, HANDLER32, b ? (u32)(S64(S32(a)) / S32(b)) : UINT32_MAX)               \
+    X(rem_s32, rem, T(s32), ANY, NONE, NONE, 0, HANDLER32, b ? (u32)(S64(S32(a)) % S32(b)) : UINT32_MAX)               \
+    X(div_u64, div, T(u64), ANY, NONE, NONE, 0, HANDLER64, b ? a / b : UINT64_MAX)                                     \
+    X(rem_u64, rem, T(u64), ANY, NONE, NONE, 0, HANDLER64, b ? a % b : UINT64_MAX)                                     \
+    X(min_u32, min, T(u32), ANY, NONE, NONE, 0, HANDLER32, MIN(a, b))                                                  \
+    X(max_u32, max, T(u32), ANY, NONE, NONE, 0, HANDLER32, MAX(a, b))                                                  \
+    X(min_s32, min, T(s32), ANY, NONE, NONE, 0, HANDLER32, (u32)MIN(S32(a), S32(b)))                                   \
+    X(max_s32, max, T(s32), ANY, NONE, NONE, 0, HANDLER32, (u32)MAX(S32(a), S32(b)))                                   \
+    X(min_u64, min, T(u64), ANY, NONE, NONE, 0, HANDLER64, MIN(a, b))                                                  \
+    X(max_u64, max, T(u64), ANY, NONE, NONE, 0, HANDLER64, MAX(a, b))                                                  \
+    X(min_s64, min, T(s64), ANY, NONE, NONE, 0, HANDLER64, (u64)MIN(S64(a), S64(b)))                                   \
+    X(max_s64, max, T(s64), ANY, NONE, NONE, 0, HANDLER64, (u64)MAX(S64(a), S64(b)))                                   \
+    X(and32, and, NARROW, ANY, NONE, NONE, 0, HANDLER32, a & b)                                                        \
+    X(and64, and, BITS64, ANY, NONE, NONE, 0, HANDLER64, a & b)                                                        \
+    X(or32, or, NARROW, ANY, NONE, NONE, 0, HANDLER32, a | b)                                                          \
+    X(or64, or, BITS64, ANY, NONE, NONE, 0, HANDLER64, a | b)                                                          \
+    X(xor32, xor, NARROW, ANY, NONE, NONE, 0, HANDLER32, a ^ b)                                                        \
+    X(xor64, xor, BITS64, ANY, NONE, NONE, 0, HANDLER64, a ^ b)                                                        \
+    X(not32, not, NARROW, ANY, NONE, NONE, 0, HANDLER32, ~a)                                                           \
+    X(not64, not, BITS64, ANY, NONE, NONE, 0, HANDLER64, ~a)                                                           \
+    X(shl32, shl, NARROW, ANY, NONE, NONE, 0, HANDLER32, shift_left(a, b))                                             \
+    X(shl64, shl, BITS64, ANY, NONE, NONE, 0, HANDLER, u64, u64, u32, u32, (a << ((u64)b & 63)) & -(u64)(b < 64))      \
+    X(shr_u16, shr, T(u16) | T(b16), ANY, NONE, NONE, 0, HANDLER32, shift_right(a & 0xffff, b))                        \
+    X(shr_u32, shr, T(u32) | T(b32), ANY, NONE, NONE, 0, HANDLER32, shift_right(a, b))                                 \
+    X(shr_s32, shr, T(s32), ANY, NONE, NONE, 0, HANDLER32, (u32)(S32(a) >> MIN(b, 31)))                                \
+    X(shr_u64, shr, T(u64) | T(b64), ANY, NONE, NONE, 0, HANDLER, u64, u64, u32, u32,                                  \
+      (a >> ((u64)b & 63)) & -(u64)(b < 64))                                                                           \
+    X(shr_s64, shr, T(s64), ANY, NONE, NONE, 0, HANDLER, u64, u64, u32, u32, (u64)(S64(a) >> MIN(b, 63)))              \
+    X(bfe_u32, bfe, T(u32), ANY, NONE, NONE, 0, HANDLER32, shift_right(a, b & 0xff) & field_mask(c))                   \
+    X(popc32, popc, T(b32), ANY, NONE, NONE, 0, HANDLER32, count_bits(a))                                              \
+    X(clz32, clz, T(b32), ANY, NONE, NONE, 0, HANDLER32, a ? 31 - highest_bit(a) : 32)                                 \
+    X(from_u8, cvt_int, INT16 | INT32, T(u8), NONE, NONE, 0, HANDLER32, a & 0xff)                                      \
+    X(from_s8, cvt_int, T(s16) | INT32, T(s8), NONE, NONE, 0, HANDLER32, (u32)(int8_t)a)                               \
+    X(from_u16, cvt_int, INT32, T(u16), NONE, NONE, 0, HANDLER32, a & 0xffff)                                          \
+    X(from_s16, cvt_int, INT32, T(s16), NONE, NONE, 0, HANDLER32, (u32)S16(a))                                         \
+    X(to_u16, cvt_int, T(u16), INT32, NONE, NONE, 0, HANDLER32, a & 0xffff)                                            \
+    X(from_u32, cvt_int, BITS64, T(u32), NONE, NONE, 0, HANDLER, u64, u32, u32, u32, a)                                \
+    X(from_s32, cvt_int, BITS64, T(s32), NONE, NONE, 0, HANDLER, u64, u32, u32, u32, WIDE(a))                          \
+    X(from_64, cvt_int, INT32, BITS64, NONE, NONE, 0, HANDLER, u32, u64, u32, u32, (u32)a)                             \
+    X(s32_to_f32, cvt_from_int, T(f32), T(s32), NONE, rn, 0, HANDLER32, f32_bits((float)S32(a)))                       \
+    X(u32_to_f32, cvt_from_int, T(f32), T(u32), NONE, rn, 0, HANDLER32, f32_bits((float)a))                            \
+    X(u16_to_f32, cvt_from_int, T(f32), T(u16), NONE, rn, 0, HANDLER32, f32_bits((float)U16(a)))                       \
+    X(s32_to_f64, cvt_from_int, T(f64), T(s32), NONE, rn, 0, HANDLER, u64, u32, u32, u32, f64_bits(S32(a)))            \
+    X(u32_to_f64, cvt_from_int, T(f64), T(u32), NONE, rn, 0, HANDLER, u64, u32, u32, u32, f64_bits(a))                 \
+    X(f32_to_s32, cvt_to_int, T(s32), T(f32), NONE, rzi, 0, HANDLER32, saturate_s32(F(a)))                             \
+    X(f32_to_u32, cvt_to_int, T(u32), T(f32), NONE, rzi, 0, HANDLER32, saturate_u32(F(a)))                             \
+    X(f32_round_s32, cvt_to_int, T(s32), T(f32), NONE, rni, 0, HANDLER32, saturate_s32(rintf(F(a))))                   \
+    X(nearest32, cvt_float, T(f32), T(f32), NONE, rni, 0, HANDLER32, result32(rintf(F(a))))                            \
+    X(truncate32, cvt_float, T(f32), T(f32), NONE, rzi, 0, HANDLER32, result32(truncf(F(a))))                          \
+    X(floor32, cvt_float, T(f32), T(f32), NONE, rmi, 0, HANDLER32, result32(floorf(F(a))))                             \
+    X(widen, cvt_float, T(f64), T(f32), NONE, NONE, 0, CAREFUL_HANDLER, u64, u32, f64_bits(F(a)), is_nan64)            \
+    X(narrow, cvt_float, T(f32), T(f64), NONE, rn, 0, CAREFUL_HANDLER, u32, u64, f32_bits((float)D(a)), is_nan32)      \
+    FLOAT_FORMS(X, fadd, rn, SUM)                                                                                      \
+    FLOAT_FORMS(X, fsub, rn, DIFFERENCE)                                                                               \
+    FLOAT_FORMS(X, fmul, rn, PRODUCT)                                                                                  \
+    FLOAT_FORMS(X, fdiv, rn, QUOTIENT)                                                                                 \
+    FLOAT_FORMS(X, rcp, rn, RECIPROCAL)                                                                                \
+    FLOAT_FORMS(X, fma, rn, fma)                                                                                       \
+    FLOAT_FORMS(X, sqrt, rn, ROOT)                                                                                     \
+    FLOAT_FORMS(X, fabs, NONE, MAGNITUDE)                                                                              \
+    FLOAT_FORMS(X, fneg, NONE, NEGATION)                                                                               \
+    X(fmin32, fmin, T(f32), ANY, NONE, NONE, 0, HANDLER32, lesser32(a, b))                                             \
+    X(fmax32, fmax, T(f32), ANY, NONE, NONE, 0, HANDLER32, greater32(a, b))                                            \
+    X(fmin32_ftz, fmin, T(f32), ANY, NONE, NONE, 1, HANDLER32, lesser32(flush_f32(a), flush_f32(b)))                   \
+    X(fmax32_ftz, fmax, T(f32), ANY, NONE, NONE, 1, HANDLER32, greater32(flush_f32(a), flush_f32(b)))                  \
+    X(copysign32, copysign, T(f32), ANY, NONE, NONE, 0, HANDLER32, (a & 0x80000000) | (b & 0x7fffffff))                \
+    X(div_full, div_approx, T(f32), ANY, NONE, full, 0, HANDLER32, result32(F(a) / F(b)))                              \
+    X(div_fast, div_approx, T(f32), ANY, NONE, approx, 0, HANDLER32, result32(F(a) / F(b)))                            \
+    SINGLE_FORMS(X, rcp_approx, approx, RECIPROCAL)                                                                    \
+    SINGLE_FORMS(X, sqrt_approx, approx, ROOT)                                                                         \
+    SINGLE_FORMS(X, rsqrt, approx, RECIPROCAL_ROOT)                                                                    \
+    SINGLE_FORMS(X, ex2, approx, EXP2)                                                                                 \
+    SINGLE_FORMS(X, lg2, approx, LOG2)                                                                                 \
+    SINGLE_FORMS(X, sin, approx, SINE)                                                                                 \
+    SINGLE_FORMS(X, cos, approx, COSINE)
+
+#define SUM(x, y, z) (x + y)
+#define DIFFERENCE(x, y, z) (x - y)
+#define PRODUCT(x, y, z) (x * y)
+#define QUOTIENT(x, y, z) (x / y)
+#define RECIPROCAL(x, y, z) (1 / x)
+#define ROOT(x, y, z) sqrt(x)
+#define RECIPROCAL_ROOT(x, y, z) (1 / sqrt(x))
+#define MAGNITUDE(x, y, z) fabs(x)
+#define NEGATION(x, y, z) (-x)
+#define EXP2(x, y, z) (float)exp2((double)x)
+#define LOG2(x, y, z) (float)log2((double)x)
+#define SINE(x, y, z) (float)sin((double)x)
+#define COSINE(x, y, z) (float)cos((double)x)
+
+#define SINGLE_FORMS(X, op, rounding, function)                                                                        \
+    X(op##_f32, op, T(f32), ANY, NONE, rounding, 0, HANDLER32, result32(function(F(a), F(b), F(c))))                   \
+    X(op##_ftz, op, T(f32), ANY, NONE, rounding, 1, CAREFUL_HANDLER, u32, u32,                                         \
+      flushed32(function(Z(a), Z(b), Z(c))), is_smallest_normal)
+#define FLOAT_FORMS(X, op, rounding, function)                                                                         \
+    SINGLE_FORMS(X, op, rounding, function)                                                                            \
+    X(op##_f64, op, T(f64), ANY, NONE, rounding, 0, CAREFUL_HANDLER, u64, u64,                                         \
+      f64_bits(function(D(a), D(b), D(c))), is_nan64)
+// clang-format on
+
+#define AS_HANDLER(name, op, types, second_types, mode, rounding, flushes, make, ...) make(vector_##name, __VA_ARGS__)
+FORMS(AS_HANDLER)
+
+#undef a
+#undef b
+#undef c
+
+#define T(name) ((uint64_t)1 << TYPE_##name)
+#define ANY UINT64_MAX
+#define INT16 (T(u16) | T(s16))
+#define INT32 (T(u32) | T(s32))
+#define NARROW (INT16 | INT32 | T(b16) | T(b32) | T(f32))
+#define BITS64 (T(u64) | T(s64) | T(b64) | T(f64))
+
+static const struct form {
+    enum opcode op;
+    uint64_t types, second_types;
+    enum modifier mode, rounding;
+    bool flushes;
+    handler *run;
+} forms[] = {
+#define AS_ROW(name, op, types, second_types, mode, rounding, flushes, ...) \
+    {OP_##op, types, second_types, MOD_##mode, MOD_##rounding, flushes, vector_##name},
+    FORMS(AS_ROW)};
+
+#define SELECT(name, type)                                                                       \
+    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask)                    \
+    {                                                                                            \
+        const type *x = place_data(lanes, op->places[1]), *y = place_data(lanes, op->places[2]); \
+        uint32_t choice = read_predicate(lanes, op->places[3]);                                  \
+        WRITE_LANES(type, place_data(lanes, op->places[0]), mask,                                \
+                    y[i] ^ ((x[i] ^ y[i]) & (type)lane_is_set(choice, i)));                      \
+        return true;                                                                             \
+    }
+SELECT(select32, u32)
+SELECT(select64, u64)
+
+static bool offset64(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const u64 *addresses = place_data(lanes, op->places[1]);
+    u64 offset = op->offset + (op->frame_relative ? lanes->local_base : 0);
+    WRITE_LANES(u64, place_data(lanes, op->places[0]), mask, addresses[i] + offset);
+    return true;
+}
+
+static bool pack64(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const u32 *low = place_data(lanes, op->places[1]), *high = place_data(lanes, op->places[2]);
+    WRITE_LANES(u64, place_data(lanes, op->places[0]), mask, (u64)high[i] << 32 | low[i]);
+    return true;
+}
+
+static bool unpack64(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const u64 *whole = place_data(lanes, op->places[2]);
+    WRITE_LANES(u32, place_data(lanes, op->places[0]), mask, (u32)whole[i]);
+    WRITE_LANES(u32, place_data(lanes, op->places[1]), mask, (u32)(whole[i] >> 32));
+    return true;
+}
+
+static bool funnel_wrapping(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const u32 *low = place_data(lanes, op->places[1]), *high = place_data(lanes, op->places[2]);
+    const u32 *count = place_data(lanes, op->places[3]);
+    if (modifier_of(op->instruction, GROUP_MODE) == MOD_l)
+        WRITE_LANES(u32, place_data(lanes, op->places[0]), mask,
+                    high[i] << (count[i] & 31) | low[i] >> 1 >> (~count[i] & 31));
+    else
+        WRITE_LANES(u32, place_data(lanes, op->places[0]), mask,
+                    low[i] >> (count[i] & 31) | high[i] << 1 << (~count[i] & 31));
+    return true;
+}
+
+/* A row for .rn also serves the directed roundings, and instructions that round so by default. */
+static bool matches(const struct form *form, const struct instruction *instruction)
+{
+    enum modifier rounding = modifier_of(instruction, GROUP_ROUNDING);
+    return form->op == (instruction->op == OP_fmad ? OP_fma : instruction->op) &&
+           form->types & bit(instruction->type) && form->second_types & bit(instruction->second_type) &&
+           form->mode == modifier_of(instruction, GROUP_MODE) &&
+           form->flushes == (modifier_of(instruction, GROUP_FLUSH) != MOD_NONE) &&
+           (form->rounding == MOD_rn ? rounding <= MOD_rp : form->rounding == rounding);
+}
+
+handler *FOR_BACKEND(choose_arithmetic)(struct op *op)
+{
+    const struct instruction *instruction = op->instruction;
+    bool wide = type_bits(instruction->type) == 64;
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (op->places[i].class != slot_class_of(instruction->operands[i].type))
+            return NULL;
+    if (instruction->op == OP_selp)
+        return wide ? select64 : select32;
+    if (instruction->op == OP_cvta || instruction->op == OP_cvta_to || op->frame_relative)
+        return wide ? offset64 : NULL;
+    if (instruction->elements > 1)
+        return !wide || instruction->elements != 2 ? NULL : instruction->result_count == 1 ? pack64 : unpack64;
+    if (instruction->op == OP_shf)
+        return modifier_of(instruction, GROUP_LIMIT) == MOD_wrap ? funnel_wrapping : NULL;
+    if (modifier_of(instruction, GROUP_LIMIT) || modifier_of(instruction, GROUP_RELU) ||
+        modifier_of(instruction, GROUP_NAN))
+        return NULL;
+    for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++)
+        if (matches(form, instruction))
+            return form->run;
+    return NULL;
+}

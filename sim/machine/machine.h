@@ -1,0 +1,48 @@
+/* machine.h: a program as a GPU's assembler would leave it, for one chip: moves and parameters folded, pairs fused,
+ * slow operations expanded, loads hoisted and registers allocated. It only keeps time. Values live in the decoded PTX,
+ * and each instruction here names the PTX that it came from, so no pass can change a result or cause a fault. */
+#ifndef SIM_MACHINE_MACHINE_H
+#define SIM_MACHINE_MACHINE_H
+
+#include <stdio.h>
+
+#include "isa/program.h"
+#include "sim/config/config.h"
+
+/* These follow the arithmetic units of enum unit. */
+enum { UNIT_SCALAR = ARITHMETIC_UNITS, UNIT_MEMORY, UNIT_CONSTANT, UNIT_SHUFFLE, UNIT_CONTROL, UNIT_FENCE, UNIT_COUNT };
+
+extern const char *const unit_names[UNIT_COUNT];
+
+enum { MAX_MACHINE_SOURCES = 8, MAX_MACHINE_RESULTS = 4, MAX_BANK_READS = 8 };
+
+struct machine_instruction {
+    uint32_t pc;
+    uint8_t unit;
+    uint8_t source_count, result_count, bank_read_count;
+    uint8_t access;                /* for memory and constant units: which of the stretch's accesses it replays */
+    uint8_t banks[MAX_BANK_READS]; /* one for each 32-bit register that it reads */
+    uint32_t sources[MAX_MACHINE_SOURCES], results[MAX_MACHINE_RESULTS]; /* scoreboard entries */
+};
+
+/* By pc. `first` and `count` are set at the first pc of a stretch. */
+struct machine_site {
+    uint32_t first, count;
+    uint8_t access; /* as above */
+    uint8_t unit;   /* UNIT_MEMORY or UNIT_CONSTANT if its accesses are replayed */
+};
+
+struct machine {
+    const struct program *program;
+    LIST(struct machine_instruction) code;
+    struct machine_site *sites;
+    uint32_t scoreboard_size, most_accesses;
+    uint32_t registers; /* per thread, with no limit applied */
+};
+
+struct machine *machine_build(struct arena *arena, const struct program *program, const struct config *config);
+
+/* Each stretch's PTX, with reconvergence points, and its machine instructions beside it. */
+void machine_print(const struct machine *machine, FILE *stream);
+
+#endif

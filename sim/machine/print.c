@@ -1,0 +1,70 @@
+/* The listing of `simtlab disasm`. */
+#include "isa/bits.h"
+#include "sim/machine/machine.h"
+
+enum { PTX_COLUMN = 60, TEXT_SIZE = 400 };
+
+static int print_ptx(const struct program *program, uint32_t pc, FILE *stream)
+{
+    char text[TEXT_SIZE];
+    instruction_one_line(program->sites[pc].instruction, text, sizeof text);
+    return fprintf(stream, "%6u  %s", program->sites[pc].instruction->line, text);
+}
+
+static void print_machine_instruction(const struct machine *machine, const struct machine_instruction *instruction,
+                                      FILE *stream)
+{
+    fprintf(stream, " | %6u  %-8s", machine->program->sites[instruction->pc].instruction->line,
+            unit_names[instruction->unit]);
+    for (uint32_t i = 0; i < instruction->result_count; i++)
+        fprintf(stream, " R%u", instruction->results[i]);
+    if (instruction->result_count && instruction->source_count)
+        fputs(" <-", stream);
+    for (uint32_t i = 0; i < instruction->source_count; i++)
+        fprintf(stream, " R%u", instruction->sources[i]);
+}
+
+static void print_stretch(const struct machine *machine, uint32_t pc, FILE *stream)
+{
+    const struct machine_site *stretch = &machine->sites[pc];
+    uint32_t length = machine->program->sites[pc].stretch_end - pc;
+    for (uint32_t row = 0; row < max_u64(length, stretch->count); row++) {
+        int width = row < length ? print_ptx(machine->program, pc + row, stream) : 0;
+        if (row < stretch->count) {
+            fprintf(stream, "%*s", width < PTX_COLUMN ? PTX_COLUMN - width : 0, "");
+            print_machine_instruction(machine, &machine->code.items[stretch->first + row], stream);
+        }
+        fputc('\n', stream);
+    }
+}
+
+static void print_meeting(const struct routine *routine, const struct basic_block *block, FILE *stream)
+{
+    if (block->successors.count < 2)
+        return;
+    if (block->meeting == NO_INDEX)
+        fprintf(stream, "%8s(lanes that part here reconverge only when they leave the function)\n", "");
+    else
+        fprintf(stream, "%8s(lanes that part here reconverge at line %u)\n", "",
+                routine->function->code.items[routine->flow.blocks[block->meeting].first].line);
+}
+
+void machine_print(const struct machine *machine, FILE *stream)
+{
+    const struct program *program = machine->program;
+    for (const struct routine *routine = program->routines.items;
+         routine < program->routines.items + program->routines.count; routine++) {
+        fprintf(stream, "\n%s %s\n%6s  %-*s | %6s  unit     results <- sources\n",
+                routine->function->is_kernel ? "kernel" : "function", routine->function->name, "line", PTX_COLUMN - 8,
+                "PTX", "from");
+        for (const struct basic_block *block = routine->flow.blocks;
+             block < routine->flow.blocks + routine->flow.block_count; block++) {
+            if (block != routine->flow.blocks)
+                fputc('\n', stream);
+            for (uint32_t pc = routine->first_pc + block->first; pc < routine->first_pc + block->end;
+                 pc = program->sites[pc].stretch_end)
+                print_stretch(machine, pc, stream);
+            print_meeting(routine, block, stream);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+/* DRAM channels. Each serves the oldest request for an open row, or else the one whose bank can be ready first, and
+ * does its writes in batches, since turning the bus around costs time. Time here is in picoseconds. */
+#include "sim/timing/model.h"
+
+enum { READS, WRITES };
+enum { PICOSECONDS_PER_MICROSECOND = 1000000, SKIPS_PER_QUEUE_ENTRY = 4 };
+
+static uint64_t to_picoseconds(const struct config *config, uint64_t cycle)
+{
+    return cycle * PICOSECONDS_PER_MICROSECOND / config->core_mhz;
+}
+
+static uint64_t to_cycle(const struct config *config, uint64_t picoseconds)
+{
+    return picoseconds * config->core_mhz / PICOSECONDS_PER_MICROSECOND;
+}
+
+void dram_create(struct model *model)
+{
+    model->channels = ARENA_NEW(&model->arena, struct channel, model->config->dram_channels);
+    for (uint32_t i = 0; i < model->config->dram_channels; i++)
+        model->channels[i].banks = ARENA_NEW(&model->arena, struct dram_bank, model->config->dram_banks);
+}
+
+static bool hits_open_row(const struct channel *channel, const struct packet *packet)
+{
+    return channel->banks[packet->bank].open_row == packet->row + 1;
+}
+
+/* A controller prepares a bank while others use the bus, so this may lie in the past. */
+static uint64_t opening_time(const struct config *config, const struct channel *channel, const struct packet *packet)
+{
+    const struct dram_bank *bank = &channel->banks[packet->bank];
+    if (!bank->open_row)
+        return packet->queued_at + config->dram_precharge;
+    return max_u64(max_u64(packet->queued_at, bank->used_until) + config->dram_precharge,
+                   bank->opened_at + config->dram_row_cycle);
+}
+
+static struct packet *take_best(const struct config *config, struct channel *channel, struct event_queue *queue)
+{
+    struct event *before_best = NULL, *before = NULL, *event = queue->first;
+    uint64_t best_time = NEVER,
+             window = channel->times_skipped < SKIPS_PER_QUEUE_ENTRY * config->dram_queue ? config->dram_queue : 1;
+    for (; event && window && best_time; before = event, event = event->next, window--) {
+        const struct packet *packet = (const struct packet *)event;
+        uint64_t time = hits_open_row(channel, packet) ? 0 : opening_time(config, channel, packet) + 1;
+        if (time < best_time) {
+            best_time = time;
+            before_best = before;
+        }
+    }
+    channel->times_skipped = before_best ? channel->times_skipped + 1 : 0;
+    if (!before_best)
+        return (struct packet *)queue_pop(queue);
+    struct event *best = before_best->next;
+    before_best->next = best->next;
+    if (queue->last == best)
+        queue->last = before_best;
+    return (struct packet *)best;
+}
+
+/* Reads come first, until a queue's worth of writes has gathered; after a batch of those, reads get one too. */
+static bool should_write(const struct config *config, const struct channel *channel)
+{
+    if (!channel->waiting[READS] || !channel->waiting[WRITES])
+        return channel->waiting[WRITES];
+    if (channel->batch < config->dram_queue)
+        return channel->writing;
+    return !channel->writing && channel->waiting[WRITES] >= config->dram_queue;
+}
+
+static uint64_t transfer_time(const struct config *config, uint64_t bytes)
+{
+    uint64_t ecc_cost = config->dram_ecc ? config->dram_ecc_cost : 0;
+    return divide_up(bytes * 8 * PICOSECONDS_PER_MICROSECOND * (100 + ecc_cost),
+                     config->dram_bus_bits * config->dram_data_rate * (100 - config->dram_refresh));
+}
+
+static void transfer(struct model *model, struct channel *channel, struct packet *packet)
+{
+    const struct config *config = model->config;
+    struct dram_bank *bank = &channel->banks[packet->bank];
+    uint32_t index = (uint32_t)(channel - model->channels);
+    uint64_t bytes = count_bits(widen_sectors(packet->sectors, config->dram_burst)) * SECTOR_BYTES;
+    bool hit = hits_open_row(channel, packet);
+    if (!hit) {
+        bank->opened_at = opening_time(config, channel, packet);
+        bank->open_row = packet->row + 1;
+    }
+    uint64_t start = max_u64(max_u64(channel->bus_free_at, packet->queued_at), bank->opened_at + config->dram_activate);
+    bank->used_until = channel->bus_free_at = start + transfer_time(config, bytes);
+    channel->busy += channel->bus_free_at - start;
+    count(model, packet->pc, hit ? CTR_dram_row_hits : CTR_dram_row_misses, 1);
+    count_traffic(model, packet->pc, channel->writing ? CTR_dram_write_bytes : CTR_dram_read_bytes, index, bytes);
+    if (channel->writing)
+        packet_destroy(model, packet);
+    else
+        calendar_post(&model->calendar, &packet->event,
+                      max_u64(to_cycle(config, channel->bus_free_at + config->dram_latency), model->now), l2_fill);
+}
+
+static void serve(struct model *model, struct event *event)
+{
+    struct channel *channel = (struct channel *)event;
+    bool writing = should_write(model->config, channel);
+    if (writing != channel->writing) {
+        channel->writing = writing;
+        channel->batch = 0;
+        channel->bus_free_at += model->config->dram_turnaround;
+    }
+    channel->batch += channel->batch < UINT32_MAX;
+    channel->waiting[writing]--;
+    transfer(model, channel, take_best(model->config, channel, &channel->queues[writing]));
+    channel->is_posted = channel->waiting[READS] || channel->waiting[WRITES];
+    if (channel->is_posted)
+        calendar_post(&model->calendar, event, max_u64(to_cycle(model->config, channel->bus_free_at), model->now),
+                      serve);
+}
+
+struct channel *dram_submit(struct model *model, struct packet *packet)
+{
+    const struct config *config = model->config;
+    struct channel *channel = &model->channels[part_of_address(config, packet->address, config->dram_channels)];
+    uint32_t direction = packet->kind == PACKET_WRITE ? WRITES : READS;
+    packet->row = address_within_part(config, packet->address, config->dram_channels) >> lowest_bit(config->dram_row);
+    packet->bank = indexing_policies[config->l2_indexing].index(packet->row, config->dram_banks);
+    packet->queued_at = to_picoseconds(config, model->now);
+    queue_push(&channel->queues[direction], &packet->event);
+    channel->waiting[direction]++;
+    if (!channel->is_posted)
+        calendar_post(&model->calendar, &channel->event, max_u64(to_cycle(config, channel->bus_free_at), model->now),
+                      serve);
+    channel->is_posted = true;
+    return channel;
+}
+
+bool dram_is_congested(const struct model *model, const struct channel *channel)
+{
+    return channel->waiting[WRITES] > 4 * model->config->dram_queue;
+}
+
+uint64_t dram_busy_cycles(const struct model *model)
+{
+    uint64_t busy = 0;
+    for (uint32_t i = 0; i < model->config->dram_channels; i++)
+        busy += model->channels[i].busy;
+    return min_u64(to_cycle(model->config, busy / model->config->dram_channels), model->now);
+}

@@ -1,0 +1,240 @@
+/* Turns a warp's addresses into what the hardware must do for them: lines to look up, passes through the banks. */
+#include "sim/exec/access.h"
+#include "sim/timing/model.h"
+
+/* Where the timing model puts what has no allocation. */
+#define LOCAL_PHYSICAL ((uint64_t)1 << 46)
+#define PARAM_PHYSICAL ((uint64_t)1 << 45)
+
+enum { MAX_SECTORS = MAX_WARP_SIZE * 4, MAX_SHARED_BANKS = 64, WORDS_PER_SECTOR = SECTOR_BYTES / 4 };
+
+struct sector {
+    uint64_t number;
+    uint32_t bytes; /* a bit each */
+    uint8_t rounds, visits[WORDS_PER_SECTOR];
+};
+
+struct sectors {
+    struct sector items[MAX_SECTORS];
+    uint32_t count, collisions;
+    uint64_t highest;
+};
+
+/* Addresses mostly rise from lane to lane, so the search starts at the end and is skipped for a new highest. */
+static inline struct sector *sector_at(struct sectors *sectors, uint64_t number)
+{
+    for (uint32_t i = number <= sectors->highest ? sectors->count : 0; i-- > 0;)
+        if (sectors->items[i].number == number)
+            return &sectors->items[i];
+    sectors->highest = max_u64(sectors->highest, number);
+    sectors->items[sectors->count] = (struct sector){.number = number};
+    return &sectors->items[sectors->count++];
+}
+
+static inline void touch(struct sectors *sectors, uint64_t address, uint32_t bytes, bool atomic)
+{
+    struct sector *sector = sector_at(sectors, address / SECTOR_BYTES);
+    sector->bytes |= (uint32_t)(low_bits(bytes) << address % SECTOR_BYTES);
+    if (atomic) {
+        uint8_t visits = ++sector->visits[address % SECTOR_BYTES / 4];
+        sectors->collisions += visits > 1;
+        sector->rounds = max_u64(sector->rounds, visits);
+    }
+}
+
+static uint64_t ideal_sectors(const struct sectors *sectors)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < sectors->count; i++)
+        bytes += sectors->items[i].bytes == UINT32_MAX ? SECTOR_BYTES : count_bits(sectors->items[i].bytes);
+    return divide_up(bytes, SECTOR_BYTES);
+}
+
+static void request_lines(struct model *model, struct operation *operation, const struct sectors *sectors,
+                          bool is_local)
+{
+    uint64_t line_bytes = model->config->l1_line, highest = 0;
+    for (const struct sector *sector = sectors->items; sector < sectors->items + sectors->count; sector++) {
+        uint64_t address = sector->number * SECTOR_BYTES, line = address & ~(line_bytes - 1);
+        struct line_request *request = NULL;
+        for (uint32_t i = line <= highest ? operation->requests.count : 0; !request && i-- > 0;)
+            if (operation->requests.items[i].address == line)
+                request = &operation->requests.items[i];
+        if (!request) {
+            request = LIST_ADD(&model->arena, operation->requests);
+            *request = (struct line_request){.address = line, .is_local = is_local};
+        }
+        highest = max_u64(highest, line);
+        request->sectors |= bit((address - line) / SECTOR_BYTES);
+        request->rounds += sector->rounds;
+    }
+}
+
+/* The access has just succeeded, so its address is in an allocation. */
+static inline uint64_t physical_address(const struct block *block, const struct allocation **recent, uint64_t address)
+{
+    if (!*recent || address - (*recent)->address >= (*recent)->size)
+        *recent = find_allocation(block, address);
+    return *recent ? (*recent)->physical + (address - (*recent)->address) : 0;
+}
+
+static void add_global(struct model *model, struct operation *operation, const struct instruction_event *event,
+                       lanemask lanes)
+{
+    static const enum counter requests[] = {CTR_global_load_requests, CTR_global_store_requests,
+                                            CTR_global_atomic_requests};
+    static const enum counter touched[] = {CTR_global_load_sectors, CTR_global_store_sectors,
+                                           CTR_global_atomic_sectors};
+    const struct allocation *recent = NULL;
+    struct sectors sectors;
+    sectors.count = sectors.collisions = sectors.highest = 0;
+    bool atomic = operation->kind == KIND_ATOMIC;
+    FOR_EACH_BIT (lane, lanes)
+        touch(&sectors, physical_address(event->warp->block, &recent, event->access->addresses[lane]),
+              event->access->bytes, atomic);
+    request_lines(model, operation, &sectors, false);
+    count(model, event->pc, requests[operation->kind - KIND_LOAD], 1);
+    count(model, event->pc, touched[operation->kind - KIND_LOAD], sectors.count);
+    if (atomic)
+        count(model, event->pc, CTR_atomic_collisions, sectors.collisions);
+    else
+        count(model, event->pc,
+              operation->kind == KIND_LOAD ? CTR_global_load_ideal_sectors : CTR_global_store_ideal_sectors,
+              ideal_sectors(&sectors));
+}
+
+/* The same word of each lane lies side by side, so that a warp at one offset is coalesced. */
+static void add_local(struct model *model, struct operation *operation, const struct instruction_event *event,
+                      lanemask lanes)
+{
+    const struct config *config = model->config;
+    const struct warp *warp = event->warp;
+    /* The frame's size keeps neighbouring warps from falling on the same sets. */
+    uint64_t bytes_per_warp = (MAX_LOCAL_BYTES + warp->kernel_frame->local_top + 8) * config->warp_size;
+    uint64_t start = LOCAL_PHYSICAL + (warp->block->sm * config->max_warps + warp->slot) * bytes_per_warp;
+    struct sectors sectors;
+    sectors.count = sectors.collisions = sectors.highest = 0;
+    for (uint32_t word = 0; word < divide_up(event->access->bytes, 4); word++)
+        FOR_EACH_BIT (lane, lanes)
+            touch(&sectors, start + ((event->access->addresses[lane] / 4 + word) * config->warp_size + lane) * 4, 4,
+                  false);
+    request_lines(model, operation, &sectors, true);
+    count(model, event->pc, CTR_local_requests, 1);
+    count(model, event->pc, CTR_local_sectors, sectors.count);
+}
+
+struct bank_load {
+    uint32_t rows, lanes; /* the most distinct rows, and the most lanes, in any one bank */
+};
+
+/* An aligned access that is wider than a bank takes an aligned group of banks, which can count as one. */
+static struct bank_load load_on_banks(const struct config *config, const struct access *access, lanemask lanes)
+{
+    uint64_t unit = max_u64(access->bytes, config->shared_interleave);
+    uint64_t banks = max_u64(config->shared_banks * config->shared_interleave / unit, 1);
+    uint32_t unit_shift = lowest_bit(unit), row_shift = lowest_bit(config->shared_banks * config->shared_bank_width);
+    uint32_t rows[MAX_SHARED_BANKS][LANES];
+    uint8_t row_count[MAX_SHARED_BANKS] = {0}, lane_count[MAX_SHARED_BANKS] = {0};
+    struct bank_load load = {0};
+    FOR_EACH_BIT (lane, lanes) {
+        uint32_t bank = access->addresses[lane] >> unit_shift & (banks - 1), row = access->addresses[lane] >> row_shift,
+                 at = 0;
+        while (at < row_count[bank] && rows[bank][at] != row)
+            at++;
+        if (at == row_count[bank]) {
+            rows[bank][row_count[bank]++] = row;
+            load.rows = max_u64(load.rows, at + 1);
+        }
+        load.lanes = max_u64(load.lanes, ++lane_count[bank]);
+    }
+    return load;
+}
+
+/* Lanes go in groups that fill one row of the banks; within a group, lanes on one row are served together. */
+static void add_shared(struct model *model, struct operation *operation, const struct instruction_event *event,
+                       lanemask lanes)
+{
+    const struct config *config = model->config;
+    uint64_t row_bytes = config->shared_banks * config->shared_bank_width, bytes = max_u64(event->access->bytes, 4);
+    uint32_t group = min_u64(max_u64(row_bytes / bytes, 1), LANES), passes_per_row = divide_up(bytes, row_bytes);
+    for (uint32_t first = 0; first < config->warp_size; first += group) {
+        lanemask members = lanes & low_bits(group) << first;
+        if (!members)
+            continue;
+        struct bank_load load = load_on_banks(config, event->access, members);
+        bool atomic = operation->kind == KIND_ATOMIC;
+        operation->shared_passes += passes_per_row * (atomic ? load.lanes * config->shared_atomic_passes : load.rows);
+        operation->shared_conflicts += passes_per_row * (load.rows - 1);
+    }
+    if (operation->kind == KIND_ATOMIC) {
+        struct sectors sectors;
+        sectors.count = sectors.collisions = sectors.highest = 0;
+        FOR_EACH_BIT (lane, lanes)
+            touch(&sectors, event->access->addresses[lane], event->access->bytes, true);
+        count(model, event->pc, CTR_atomic_collisions, sectors.collisions);
+    }
+    count(model, event->pc, CTR_shared_requests, 1);
+    count(model, event->pc, CTR_shared_passes, operation->shared_passes);
+    count(model, event->pc, CTR_shared_conflicts, operation->shared_conflicts);
+}
+
+static void add_constants(struct model *model, struct operation *operation, const struct instruction_event *event)
+{
+    const uint64_t *addresses = event->access->addresses, line_bytes = model->config->constant_line;
+    const struct allocation *recent = NULL;
+    for (lanemask left = event->enabled; left;) {
+        uint32_t first = lowest_bit(left);
+        bool is_parameter = event->access->in_space[SPACE_PARAM] & bit(first);
+        uint64_t address = is_parameter ? PARAM_PHYSICAL + addresses[first]
+                                        : physical_address(event->warp->block, &recent, addresses[first]);
+        *LIST_ADD(&model->arena, operation->requests) = (struct line_request){
+            .address = address & ~(line_bytes - 1), .sectors = low_bits(line_bytes / SECTOR_BYTES)};
+        FOR_EACH_BIT (lane, left)
+            left &= ~((lanemask)(addresses[lane] == addresses[first]) << lane);
+    }
+    count(model, event->pc, CTR_constant_requests, event->enabled != 0);
+    count(model, event->pc, CTR_constant_passes, operation->requests.count);
+}
+
+static bool skips_l1(const struct config *config, const struct instruction *instruction)
+{
+    enum modifier caching = modifier_of(instruction, GROUP_CACHING);
+    return is_strong_access(instruction) || caching == MOD_cg ||
+           bypass_policies[config->l1_bypass].skips_l1(modifier_of(instruction, GROUP_READ_ONLY));
+}
+
+static void record(void *context, const struct instruction_event *event)
+{
+    struct model *model = context;
+    const struct config *config = model->config;
+    const struct machine_site *site = &model->machine->sites[event->pc];
+    const lanemask *in_space = event->access->in_space;
+    if (site->unit != UNIT_MEMORY && site->unit != UNIT_CONSTANT)
+        return;
+    struct operation *operation = operation_create(model);
+    ((struct timed_warp *)event->warp->owner)->accesses[site->access] = operation;
+    operation->kind = kind_of(event->op->instruction);
+    if (site->unit == UNIT_CONSTANT) {
+        add_constants(model, operation, event);
+        return;
+    }
+    operation->skips_l1 = skips_l1(config, event->op->instruction);
+    operation->address_ticks = config->warp_size * TICKS_PER_CYCLE / (config->ldst_lanes * config->alu_clock_ratio);
+    if (in_space[SPACE_SHARED])
+        add_shared(model, operation, event, in_space[SPACE_SHARED]);
+    if (in_space[SPACE_GLOBAL] | in_space[SPACE_CONST])
+        add_global(model, operation, event, in_space[SPACE_GLOBAL] | in_space[SPACE_CONST]);
+    if (in_space[SPACE_LOCAL])
+        add_local(model, operation, event, in_space[SPACE_LOCAL]);
+}
+
+static bool watches(void *context, const struct instruction *instruction)
+{
+    (void)context;
+    return accesses_memory(instruction);
+}
+
+struct observer footprint_observer(struct model *model)
+{
+    return (struct observer){model, watches, record, NULL, NULL, NULL};
+}

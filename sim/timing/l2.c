@@ -1,0 +1,161 @@
+/* The L2's slices. Each serves its requests in order of arrival, and stops while it has no MSHR for a miss or while
+ * DRAM is behind with its write-backs. A write allocates without reading; an atomic is a read that leaves it dirty. */
+#include "sim/timing/model.h"
+
+enum { CONGESTION_RETRY_CYCLES = 16 };
+
+void l2_create(struct model *model)
+{
+    const struct config *config = model->config;
+    struct l2_contents *contents = model->launch->l2;
+    model->slices = ARENA_NEW(&model->arena, struct slice, config->l2_slices);
+    for (uint32_t i = 0; i < config->l2_slices; i++)
+        model->slices[i].cache = &contents->slices[i];
+}
+
+static void allocate_contents(void *context)
+{
+    const struct timed_launch *launch = context;
+    const struct config *config = launch->grid->config;
+    struct cache_shape shape = {config->l2_size / config->l2_slices, config->l2_line, config->l2_ways,
+                                config->l2_indexing, config->l2_replacement};
+    struct cache *slices = ARENA_NEW(&launch->l2->arena, struct cache, config->l2_slices);
+    for (uint32_t i = 0; i < config->l2_slices; i++)
+        slices[i] = cache_create(&launch->l2->arena, shape);
+    launch->l2->slices = slices;
+}
+
+bool l2_prepare_contents(const struct timed_launch *launch)
+{
+    return launch->l2->slices || arena_run(&launch->l2->arena, launch->run->diag, allocate_contents, (void *)launch);
+}
+
+void l2_empty(struct l2_contents *contents)
+{
+    arena_free(&contents->arena);
+    contents->slices = NULL;
+}
+
+/* An SM's lines may be shorter than ours. */
+static uint64_t line_of(const struct config *config, const struct packet *packet)
+{
+    return packet->address & ~(config->l2_line - 1);
+}
+
+static sector_mask sectors_of(const struct config *config, const struct packet *packet)
+{
+    return (sector_mask)(packet->sectors << (packet->address & (config->l2_line - 1)) / SECTOR_BYTES);
+}
+
+static uint64_t number_of(const struct config *config, uint64_t line)
+{
+    return address_within_part(config, line, config->l2_slices) >> lowest_bit(config->l2_line);
+}
+
+static uint32_t index_of(const struct model *model, const struct slice *slice)
+{
+    return (uint32_t)(slice - model->slices);
+}
+
+static void store(struct model *model, struct slice *slice, uint64_t address, sector_mask sectors, bool dirty)
+{
+    struct cache_line evicted, *line = cache_claim(slice->cache, number_of(model->config, address), address, &evicted);
+    line->valid |= sectors;
+    line->dirty |= dirty ? sectors : 0;
+    if (!evicted.dirty)
+        return;
+    struct channel *channel = dram_submit(model, packet_create(model, PACKET_WRITE, evicted.address, evicted.dirty,
+                                                               index_of(model, slice), model->no_pc));
+    if (dram_is_congested(model, channel))
+        slice->congested = channel;
+}
+
+static void reply(struct model *model, struct slice *slice, struct packet *packet, uint64_t at)
+{
+    const struct config *config = model->config;
+    if (packet->kind != PACKET_READ)
+        store(model, slice, line_of(config, packet), sectors_of(config, packet), true);
+    calendar_post(&model->calendar, &packet->event, at + config->l2_latency + config->link_latency, ldst_receive);
+}
+
+/* False if it must wait for an MSHR. */
+static bool look_up(struct model *model, struct slice *slice, struct packet *packet)
+{
+    const struct config *config = model->config;
+    uint64_t address = line_of(config, packet);
+    const struct cache_line *line = cache_find(slice->cache, number_of(config, address), address);
+    sector_mask valid = line ? line->valid : 0, wanted = sectors_of(config, packet), missing = wanted & ~valid;
+    sector_mask coming = missing ? misses_cover(&slice->misses, address) : 0, absent = missing & ~coming;
+    if (absent) {
+        if (slice->misses.count >= config->l2_mshrs)
+            return false;
+        sector_mask fetched = widen_sectors(absent, max_u64(config->l2_fill, config->dram_burst)) & ~coming & ~valid;
+        struct packet *read = packet_create(model, PACKET_READ, address, fetched, index_of(model, slice), packet->pc);
+        misses_add(&slice->misses, read);
+        dram_submit(model, read);
+    }
+    packet->awaited = missing ? misses_join(model, &slice->misses, address, missing, packet) : 0;
+    count_traffic(model, packet->pc, CTR_l2_read_hits, index_of(model, slice), count_bits(wanted & ~absent));
+    count_traffic(model, packet->pc, CTR_l2_read_misses, index_of(model, slice), count_bits(absent));
+    return true;
+}
+
+static uint64_t service_ticks(const struct config *config, const struct packet *packet)
+{
+    uint64_t clocks = packet->kind == PACKET_ATOMIC
+                          ? packet->rounds * config->l2_atomic_clocks
+                          : divide_up(count_bits(packet->sectors) * SECTOR_BYTES, config->l2_width);
+    return clocks * TICKS_PER_CYCLE * config->core_mhz / config->l2_mhz;
+}
+
+static void serve(struct model *model, struct event *event);
+
+static void wake(struct model *model, struct slice *slice, uint64_t at)
+{
+    if (slice->is_posted || !slice->arrived.first)
+        return;
+    slice->is_posted = true;
+    calendar_post(&model->calendar, &slice->event, max_u64(at, port_free_cycle(&slice->port)), serve);
+}
+
+static void serve(struct model *model, struct event *event)
+{
+    struct slice *slice = (struct slice *)event;
+    struct packet *packet = (struct packet *)slice->arrived.first;
+    slice->is_posted = false;
+    if (slice->congested && dram_is_congested(model, slice->congested)) {
+        wake(model, slice, model->now + CONGESTION_RETRY_CYCLES);
+        return;
+    }
+    slice->congested = NULL;
+    if (packet->kind == PACKET_WRITE)
+        count_traffic(model, packet->pc, CTR_l2_write_sectors, index_of(model, slice), count_bits(packet->sectors));
+    else if (!look_up(model, slice, packet))
+        return;
+    queue_pop(&slice->arrived);
+    port_occupy(&slice->port, model->now, service_ticks(model->config, packet));
+    if (!packet->awaited)
+        reply(model, slice, packet, packet->kind == PACKET_ATOMIC ? port_free_cycle(&slice->port) : model->now);
+    wake(model, slice, model->now);
+}
+
+void l2_receive(struct model *model, struct event *request)
+{
+    struct slice *slice =
+        &model->slices[part_of_address(model->config, ((struct packet *)request)->address, model->config->l2_slices)];
+    queue_push(&slice->arrived, request);
+    wake(model, slice, model->now);
+}
+
+void l2_fill(struct model *model, struct event *read)
+{
+    struct packet *filled = (struct packet *)read;
+    struct slice *slice = &model->slices[filled->source];
+    store(model, slice, filled->address, filled->sectors, false);
+    misses_remove(&slice->misses, filled);
+    for (struct packet *waiting; (waiting = packet_take_waiter(model, filled));)
+        if (--waiting->awaited == 0)
+            reply(model, slice, waiting, model->now);
+    packet_destroy(model, filled);
+    wake(model, slice, model->now);
+}

@@ -1,0 +1,288 @@
+/* The load/store unit takes its instructions in order: shared memory a pass per cycle, then a line of L1 per cycle.
+ * It stops when a miss finds no MSHR, or a write no slot. The constant cache has its own way in. */
+#include "sim/timing/model.h"
+
+enum { PACKET_HEADER_BYTES = 8 };
+
+struct operation *operation_create(struct model *model)
+{
+    struct operation *operation = model->spare_operations;
+    if (!operation)
+        return ARENA_NEW(&model->arena, struct operation, 1);
+    model->spare_operations = operation->next;
+    *operation = (struct operation){.requests = {operation->requests.items, 0, operation->requests.capacity}};
+    return operation;
+}
+
+static void operation_step_done(struct model *model, struct operation *operation, uint64_t at)
+{
+    operation->done_at = max_u64(operation->done_at, at);
+    if (--operation->awaited)
+        return;
+    warp_complete_operation(model, operation);
+    operation->next = model->spare_operations;
+    model->spare_operations = operation;
+}
+
+void ldst_create(struct model *model, struct ldst_unit *ldst)
+{
+    const struct config *config = model->config;
+    const struct occupancy *occupancy = &model->launch->occupancy;
+    uint64_t unused_shared =
+        config->shared_size - min_u64(occupancy->blocks * occupancy->shared_bytes_per_block, config->shared_size);
+    uint64_t l1_size = config->l1_size + (config->l1_takes_unused_shared ? unused_shared : 0);
+    ldst->l1 = cache_create(&model->arena, (struct cache_shape){l1_size, config->l1_line, config->l1_ways,
+                                                                config->l1_indexing, config->l1_replacement});
+    ldst->constants = cache_create(&model->arena, (struct cache_shape){.size = config->constant_size,
+                                                                       .line = config->constant_line,
+                                                                       .ways = config->constant_ways});
+    ldst->wake = NEVER;
+}
+
+static uint64_t link_ticks(const struct config *config, uint64_t bytes)
+{
+    return bytes * TICKS_PER_CYCLE / config->link_width;
+}
+
+static uint64_t data_bytes(const struct packet *packet)
+{
+    return count_bits(packet->sectors) * SECTOR_BYTES;
+}
+
+/* `delay` is the lookup that comes before. */
+static void send(struct model *model, struct sm *sm, struct packet *packet, uint64_t delay)
+{
+    const struct config *config = model->config;
+    uint64_t bytes = packet->kind == PACKET_READ ? PACKET_HEADER_BYTES : data_bytes(packet);
+    port_occupy(&sm->ldst.to_l2, model->now, link_ticks(config, bytes));
+    model->packets_in_flight++;
+    if (packet->kind != PACKET_READ)
+        sm->ldst.writes_in_flight++;
+    else if (packet->fills != FILL_CONSTANT)
+        sm->ldst.reads_in_flight++;
+    calendar_post(&model->calendar, &packet->event, port_free_cycle(&sm->ldst.to_l2) + delay + config->link_latency,
+                  l2_receive);
+}
+
+static struct packet *packet_for(struct model *model, const struct sm *sm, const struct operation *operation,
+                                 const struct line_request *request, enum packet_kind kind)
+{
+    struct packet *packet =
+        packet_create(model, kind, request->address, request->sectors, sm->index, operation->instruction->pc);
+    packet->rounds = request->rounds;
+    packet->returns_data = operation->instruction->result_count;
+    return packet;
+}
+
+/* Only local memory is ever dirty in L1. */
+static void store_in_l1(struct model *model, struct sm *sm, uint64_t address, sector_mask sectors, bool dirty)
+{
+    struct cache_line evicted;
+    struct cache_line *line =
+        cache_claim(&sm->ldst.l1, address >> lowest_bit(model->config->l1_line), address, &evicted);
+    line->valid |= sectors;
+    line->dirty |= dirty ? sectors : 0;
+    if (evicted.dirty)
+        send(model, sm, packet_create(model, PACKET_WRITE, evicted.address, evicted.dirty, sm->index, model->no_pc), 0);
+}
+
+static struct cache_line *find_in_l1(const struct model *model, struct sm *sm, uint64_t address)
+{
+    return cache_find(&sm->ldst.l1, address >> lowest_bit(model->config->l1_line), address);
+}
+
+static bool load_through_l1(struct model *model, struct sm *sm, struct operation *operation,
+                            const struct line_request *request)
+{
+    const struct config *config = model->config;
+    struct ldst_unit *ldst = &sm->ldst;
+    const struct cache_line *line = find_in_l1(model, sm, request->address);
+    sector_mask valid = line ? line->valid : 0, missing = request->sectors & ~valid;
+    sector_mask coming = missing ? misses_cover(&ldst->l1_misses, request->address) : 0, absent = missing & ~coming;
+    if (absent) {
+        if (ldst->reads_in_flight >= config->l1_mshrs)
+            return false;
+        struct packet *packet = packet_for(model, sm, operation, request, PACKET_READ);
+        packet->sectors = widen_sectors(absent, config->l1_fill) & ~coming & ~valid;
+        packet->fills = FILL_L1;
+        misses_add(&ldst->l1_misses, packet);
+        send(model, sm, packet, config->l1_latency);
+    }
+    if (missing)
+        operation->awaited += misses_join(model, &ldst->l1_misses, request->address, missing, operation);
+    count_traffic(model, operation->instruction->pc, CTR_l1_hits, sm->index, count_bits(request->sectors & ~absent));
+    count_traffic(model, operation->instruction->pc, CTR_l1_misses, sm->index, count_bits(absent));
+    return true;
+}
+
+static bool go_to_l2(struct model *model, struct sm *sm, struct operation *operation,
+                     const struct line_request *request)
+{
+    const struct config *config = model->config;
+    enum packet_kind kind = operation->kind == KIND_LOAD    ? PACKET_READ
+                            : operation->kind == KIND_STORE ? PACKET_WRITE
+                                                            : PACKET_ATOMIC;
+    if (kind == PACKET_READ ? sm->ldst.reads_in_flight >= config->l1_mshrs
+                            : sm->ldst.writes_in_flight >= config->l1_write_slots)
+        return false;
+    if (kind == PACKET_ATOMIC || (kind == PACKET_WRITE && config->l1_store_evicts)) {
+        struct cache_line *stale = find_in_l1(model, sm, request->address);
+        if (stale)
+            stale->valid = 0;
+    }
+    struct packet *packet = packet_for(model, sm, operation, request, kind);
+    packet_add_waiter(model, packet, operation);
+    operation->awaited++;
+    send(model, sm, packet, config->l1_latency);
+    return true;
+}
+
+/* False if it has to wait for a reply to free what it needs. */
+static bool serve_line(struct model *model, struct sm *sm, struct operation *operation,
+                       const struct line_request *request)
+{
+    if (operation->kind == KIND_LOAD && (request->is_local || !operation->skips_l1))
+        return load_through_l1(model, sm, operation, request);
+    if (!request->is_local)
+        return go_to_l2(model, sm, operation, request);
+    if (sm->ldst.writes_in_flight >= model->config->l1_write_slots)
+        return false;
+    store_in_l1(model, sm, request->address, request->sectors, true);
+    return true;
+}
+
+static void serve_shared(struct model *model, struct ldst_unit *ldst, struct operation *operation)
+{
+    const struct config *config = model->config;
+    uint64_t start = port_occupy(&ldst->port, model->now, (uint64_t)operation->shared_passes * TICKS_PER_CYCLE);
+    operation->done_at = start + config->shared_latency + (operation->shared_passes - 1 - operation->shared_conflicts) +
+                         operation->shared_conflicts * config->shared_conflict_latency;
+    operation->shared_passes = 0;
+}
+
+/* False if it is held up. */
+static bool serve_next_part(struct model *model, struct sm *sm, struct operation *operation)
+{
+    struct ldst_unit *ldst = &sm->ldst;
+    if (operation->shared_passes) {
+        serve_shared(model, ldst, operation);
+    } else if (operation->requests_sent < operation->requests.count) {
+        if (!serve_line(model, sm, operation, &operation->requests.items[operation->requests_sent]))
+            return false;
+        /* The lanes' addresses are worked out while the lines are looked up, so the slower of the two sets the pace. */
+        port_occupy(&ldst->port, model->now,
+                    max_u64(TICKS_PER_CYCLE, operation->address_ticks / operation->requests.count));
+        operation->done_at = max_u64(operation->done_at, model->now + model->config->l1_latency);
+        operation->requests_sent++;
+    }
+    return true;
+}
+
+void ldst_run_cycle(struct model *model, struct sm *sm)
+{
+    struct ldst_unit *ldst = &sm->ldst;
+    ldst->wake = NEVER;
+    while (ldst->first && port_free_cycle(&ldst->port) <= model->now) {
+        struct operation *operation = ldst->first;
+        if (!serve_next_part(model, sm, operation))
+            return;
+        if (operation->requests_sent < operation->requests.count)
+            continue;
+        ldst->first = operation->next;
+        if (ldst->length-- == model->config->ldst_queue)
+            for (uint32_t s = 0; s < model->config->schedulers; s++)
+                if (sm->schedulers[s].ready & sm->schedulers[s].wants[PIPE_LDST])
+                    sm->schedulers[s].wake = model->now;
+        operation_step_done(model, operation, model->now);
+    }
+    if (ldst->first)
+        ldst->wake = port_free_cycle(&ldst->port);
+}
+
+/* Each request is one distinct address. */
+static void read_constants(struct model *model, struct sm *sm, struct operation *operation)
+{
+    const struct config *config = model->config;
+    struct ldst_unit *ldst = &sm->ldst;
+    uint64_t done = model->now + operation->requests.count + config->constant_latency - 1;
+    for (uint32_t i = 0; i < operation->requests.count; i++) {
+        const struct line_request *request = &operation->requests.items[i];
+        if (cache_find(&ldst->constants, request->address >> lowest_bit(config->constant_line), request->address))
+            continue;
+        if (!misses_cover(&ldst->constant_misses, request->address)) {
+            struct packet *packet = packet_for(model, sm, operation, request, PACKET_READ);
+            packet->fills = FILL_CONSTANT;
+            misses_add(&ldst->constant_misses, packet);
+            send(model, sm, packet, config->constant_latency);
+        }
+        operation->awaited += misses_join(model, &ldst->constant_misses, request->address, request->sectors, operation);
+        count(model, operation->instruction->pc, CTR_constant_misses, 1);
+    }
+    operation_step_done(model, operation, done);
+}
+
+void ldst_accept(struct model *model, struct sm *sm, struct operation *operation)
+{
+    struct ldst_unit *ldst = &sm->ldst;
+    operation->awaited = 1;
+    if (operation->instruction->unit == UNIT_CONSTANT) {
+        read_constants(model, sm, operation);
+        return;
+    }
+    operation->next = NULL;
+    if (ldst->first) {
+        ldst->last->next = operation;
+    } else {
+        ldst->first = operation;
+        ldst->wake = max_u64(model->now, port_free_cycle(&ldst->port));
+    }
+    ldst->last = operation;
+    ldst->length++;
+}
+
+static void fill(struct model *model, struct sm *sm, const struct packet *packet)
+{
+    struct ldst_unit *ldst = &sm->ldst;
+    struct cache_line evicted;
+    if (packet->fills == FILL_L1) {
+        misses_remove(&ldst->l1_misses, packet);
+        store_in_l1(model, sm, packet->address, packet->sectors, false);
+    } else if (packet->fills == FILL_CONSTANT) {
+        misses_remove(&ldst->constant_misses, packet);
+        cache_claim(&ldst->constants, packet->address >> lowest_bit(model->config->constant_line), packet->address,
+                    &evicted)
+            ->valid = packet->sectors;
+    }
+}
+
+static void deliver(struct model *model, struct event *reply)
+{
+    struct packet *packet = (struct packet *)reply;
+    struct sm *sm = model->sms[packet->source];
+    struct ldst_unit *ldst = &sm->ldst;
+    model->packets_in_flight--;
+    if (packet->kind != PACKET_READ)
+        ldst->writes_in_flight--;
+    else if (packet->fills != FILL_CONSTANT)
+        ldst->reads_in_flight--;
+    fill(model, sm, packet);
+    for (struct operation *operation; (operation = packet_take_waiter(model, packet));)
+        operation_step_done(model, operation, model->now);
+    packet_destroy(model, packet);
+    if (ldst->first && ldst->wake == NEVER) {
+        ldst->wake = model->now;
+        wake_sm(model, sm, model->now);
+    }
+}
+
+void ldst_receive(struct model *model, struct event *reply)
+{
+    const struct packet *packet = (const struct packet *)reply;
+    struct port *link = &model->sms[packet->source]->ldst.from_l2;
+    if (packet->kind == PACKET_READ || packet->returns_data) {
+        port_occupy(link, model->now, link_ticks(model->config, data_bytes(packet)));
+        calendar_post(&model->calendar, reply, port_free_cycle(link), deliver);
+    } else {
+        deliver(model, reply);
+    }
+}

@@ -1,0 +1,304 @@
+/* model.h: the parts of the timing model and how they call each other. Private to sim/timing.
+ * Everything is allocated from the model's arena, and freed when the launch ends. */
+#ifndef SIM_TIMING_MODEL_H
+#define SIM_TIMING_MODEL_H
+
+#include "sim/exec/observer.h"
+#include "sim/timing/calendar.h"
+#include "sim/timing/timing.h"
+
+/* Rates need not be whole instructions or bytes per cycle, so shared hardware counts time in fractions of one. */
+enum { TICKS_PER_CYCLE = 3 * 1024 };
+
+/* Hardware that serves one thing at a time, in order. */
+struct port {
+    uint64_t free_at, busy; /* ticks */
+};
+
+static inline uint64_t port_free_cycle(const struct port *port)
+{
+    return port->free_at / TICKS_PER_CYCLE;
+}
+
+/* Returns the cycle in which the service starts. */
+static inline uint64_t port_occupy(struct port *port, uint64_t now, uint64_t ticks)
+{
+    uint64_t start = max_u64(port->free_at, now * TICKS_PER_CYCLE);
+    port->free_at = start + ticks;
+    port->busy += ticks;
+    return start / TICKS_PER_CYCLE;
+}
+
+/* Until when something waits, why, and which instruction is to blame. */
+struct wait {
+    uint64_t until;
+    uint32_t pc;
+    enum stall reason;
+};
+
+/* The memory system */
+
+struct line_request {
+    uint64_t address; /* physical, of a line */
+    sector_mask sectors;
+    bool is_local;
+    uint16_t rounds; /* of an atomic, summed over its sectors */
+};
+
+/* One warp's memory instruction, from its execution until its last reply. */
+struct operation {
+    struct operation *next;
+    struct timed_warp *warp;
+    uint64_t warp_number; /* the slot may have a new warp by the time that replies come */
+    const struct machine_instruction *instruction;
+    enum op_kind kind;
+    bool skips_l1;
+    uint32_t shared_passes, shared_conflicts, address_ticks;
+    LIST(struct line_request) requests;
+    uint32_t requests_sent, awaited;
+    uint64_t done_at;
+};
+
+struct waiter {
+    struct waiter *next;
+    void *who; /* at an SM an operation, at the L2 a packet */
+};
+
+enum packet_kind { PACKET_READ, PACKET_WRITE, PACKET_ATOMIC };
+enum fill_target { FILL_NOTHING, FILL_L1, FILL_CONSTANT };
+
+/* A request for part of one line: from an SM to the L2, or from the L2 to DRAM. */
+struct packet {
+    struct event event;
+    uint64_t address;
+    sector_mask sectors;
+    enum packet_kind kind : 8;
+    enum fill_target fills : 8;
+    bool returns_data;
+    uint16_t rounds;
+    uint32_t source; /* SM, or slice */
+    uint32_t pc;
+    uint32_t awaited; /* DRAM reads */
+    uint32_t bank;    /* in DRAM */
+    uint64_t row, queued_at;
+    struct waiter *waiters;
+    struct packet *next_miss;
+};
+
+/* The reads that a cache has in flight (its MSHRs), so that later misses can wait for the same data. */
+enum { MISS_BUCKETS = 64 };
+
+struct misses {
+    struct packet *buckets[MISS_BUCKETS];
+    uint32_t count;
+};
+
+struct slice {
+    struct event event;
+    bool is_posted;
+    struct event_queue arrived;
+    struct port port;
+    struct misses misses;
+    struct cache *cache;
+    struct channel *congested; /* has too many of our write-backs waiting */
+};
+
+struct dram_bank {
+    uint64_t open_row;              /* plus one; 0 if none is open */
+    uint64_t opened_at, used_until; /* picoseconds */
+};
+
+struct channel {
+    struct event event;
+    bool is_posted, writing;
+    struct event_queue queues[2]; /* reads, writes */
+    uint32_t waiting[2], batch, times_skipped;
+    uint64_t bus_free_at, busy; /* picoseconds */
+    struct dram_bank *banks;
+};
+
+/* The SM */
+
+/* What an instruction needs in order to issue. These follow enum pipe. */
+enum { PIPE_SCALAR = ARITHMETIC_PIPES, PIPE_LDST, PIPE_CONSTANT, PIPE_CONTROL, PIPE_KINDS };
+enum { MAX_SCHEDULERS = 16, MAX_SCHEDULER_WARPS = 64, MAX_REGISTER_BANKS = 32, MAX_COLLECTORS = 16 };
+
+struct pipe_state {
+    struct port port;
+    uint32_t last_pc;
+};
+
+struct timed_warp {
+    struct warp *warp;
+    struct sm *sm;
+    struct scheduler *scheduler;
+    struct timed_block *block;
+    uint32_t index; /* in its scheduler */
+    uint64_t number, placed_at;
+    const struct machine_instruction *next, *end; /* of the stretch; `next` is NULL at a barrier */
+    uint32_t pipe;                                /* that the next instruction wants */
+    bool entered;                                 /* the stretch's PTX has been executed */
+    struct wait earliest;                         /* whatever its operands */
+    struct wait wait;                             /* of the next instruction */
+    struct wait *scoreboard;                      /* by entry: the latest write */
+    struct operation **accesses;
+    uint32_t operations_in_flight;
+};
+
+struct timed_block {
+    struct block *block;
+    uint32_t live_warps;
+};
+
+struct scheduler {
+    uint32_t index;
+    uint64_t wake;
+    uint64_t resident, ready, long_wait, wants[PIPE_KINDS]; /* a bit per warp */
+    uint64_t next_ready;                                    /* no warp that is not ready will be before then */
+    uint64_t ready_at[MAX_SCHEDULER_WARPS], age[MAX_SCHEDULER_WARPS];
+    struct timed_warp *warps[MAX_SCHEDULER_WARPS];
+    struct pipe_state *pipes[PIPE_KINDS];
+    uint64_t bank_free_at[MAX_REGISTER_BANKS]; /* in reads: cycles times ports */
+    uint64_t collector_free_at[MAX_COLLECTORS];
+    uint32_t next_collector;
+    uint64_t charged_until;
+    struct wait blocker; /* what stopped its ready warps at the last turn; `until` is 0 if nothing did */
+    void *policy_state;
+};
+
+struct ldst_unit {
+    struct operation *first, *last;
+    uint32_t length;
+    uint64_t wake;
+    struct port port, to_l2, from_l2;
+    struct cache l1, constants;
+    struct misses l1_misses, constant_misses;
+    uint32_t reads_in_flight, writes_in_flight;
+};
+
+struct sm {
+    uint32_t index;
+    struct scheduler *schedulers;
+    uint32_t last_to_share; /* the scheduler that last won hardware for which others may be waiting */
+    struct wait fp64_issue; /* where it keeps the other schedulers from issuing */
+    struct pipe_state pipes[PIPE_KINDS][MAX_SCHEDULERS];
+    struct ldst_unit ldst;
+    struct timed_warp *warps;
+    struct timed_block *blocks;
+    uint32_t block_count;
+    uint64_t active_since, active_cycles;
+};
+
+struct unit_timing {
+    uint8_t pipe;
+    bool is_shared; /* between schedulers */
+    uint32_t ticks, latency;
+};
+
+struct model {
+    struct arena arena;
+    const struct timed_launch *launch;
+    const struct config *config;
+    const struct machine *machine;
+    const struct timing_watcher *watcher;
+    struct tally *tallies;
+    uint32_t no_pc; /* the last tally */
+    struct unit_timing units[UNIT_COUNT];
+    struct runner runner;
+    uint64_t now, next_age;
+
+    struct sm **sms; /* made when they get their first block */
+    uint64_t *sm_wake;
+    uint32_t *room, total_room, sms_in_use;
+    uint64_t resident_blocks, packets_in_flight;
+
+    struct slice *slices;
+    struct channel *channels;
+    struct operation *spare_operations;
+    struct event *spare_packets;
+    struct waiter *spare_waiters;
+    struct calendar calendar;
+};
+
+static inline void count(struct model *model, uint32_t pc, enum counter counter, uint64_t amount)
+{
+    model->tallies[pc].counters[counter] += amount;
+}
+
+static inline void count_traffic(struct model *model, uint32_t pc, enum counter counter, uint32_t part, uint64_t amount)
+{
+    count(model, pc, counter, amount);
+    if (model->watcher && amount)
+        model->watcher->counted(model->watcher->context, model->now, counter, part, amount);
+}
+
+static inline void wake_sm(struct model *model, const struct sm *sm, uint64_t at)
+{
+    model->sm_wake[sm->index] = min_u64(model->sm_wake[sm->index], at);
+}
+
+/* sm.c: blocks and warps come and go, and each warp works through its stretches. */
+struct sm *sm_create(struct model *model, uint32_t index);
+void sm_place_block(struct model *model, struct sm *sm, uint64_t number);
+void sm_run_cycle(struct model *model, struct sm *sm);
+void warp_enter_stretch(struct model *model, struct timed_warp *warp);
+void warp_advance(struct model *model, struct timed_warp *warp); /* past the instruction that has just issued */
+void warp_complete_operation(struct model *model, const struct operation *operation);
+
+/* scheduler.c: the scoreboard's verdicts, the choice of a warp, the pipes and the register banks. */
+void units_configure(struct model *model);
+void scheduler_create(struct model *model, struct sm *sm, uint32_t index);
+uint64_t pipe_busy_cycles(const struct model *model, enum pipe pipe); /* the mean over the chip */
+void scheduler_set_wait(struct model *model, struct timed_warp *warp, struct wait wait);
+void scheduler_take_turn(struct model *model, struct sm *sm, struct scheduler *scheduler);
+/* Accounts for its cycles up to `until` when no issue has yet shown what they were spent on. */
+void scheduler_settle(struct model *model, const struct sm *sm, struct scheduler *scheduler, uint64_t until);
+
+/* footprint.c and counting.c: observers. The first turns addresses into operations for the machine form to replay. */
+struct observer footprint_observer(struct model *model);
+struct observer counting_observer(struct model *model);
+
+/* ldst.c: the load/store unit, L1 and the constant cache, and the SM's end of the interconnect. */
+struct operation *operation_create(struct model *model);
+void ldst_create(struct model *model, struct ldst_unit *ldst);
+void ldst_accept(struct model *model, struct sm *sm, struct operation *operation);
+void ldst_run_cycle(struct model *model, struct sm *sm);
+void ldst_receive(struct model *model, struct event *reply);
+
+/* packet.c */
+struct packet *packet_create(struct model *model, enum packet_kind kind, uint64_t address, sector_mask sectors,
+                             uint32_t source, uint32_t pc);
+void packet_destroy(struct model *model, struct packet *packet);
+void packet_add_waiter(struct model *model, struct packet *packet, void *who);
+void *packet_take_waiter(struct model *model, struct packet *packet); /* NULL when none is left */
+void misses_add(struct misses *misses, struct packet *packet);
+void misses_remove(struct misses *misses, const struct packet *packet);
+sector_mask misses_cover(const struct misses *misses, uint64_t address);
+/* Makes `who` wait for every read in flight that brings one of the sectors, and returns how many that is. */
+uint32_t misses_join(struct model *model, struct misses *misses, uint64_t address, sector_mask sectors, void *who);
+
+/* l2.c */
+bool l2_prepare_contents(const struct timed_launch *launch);
+void l2_create(struct model *model);
+void l2_receive(struct model *model, struct event *request);
+void l2_fill(struct model *model, struct event *read);
+
+/* dram.c */
+void dram_create(struct model *model);
+struct channel *dram_submit(struct model *model, struct packet *packet);
+bool dram_is_congested(const struct model *model, const struct channel *channel);
+uint64_t dram_busy_cycles(const struct model *model);
+
+/* The number of a piece of memory among those of its slice or channel, which get `dram.interleave` bytes in turn. */
+static inline uint64_t address_within_part(const struct config *config, uint64_t address, uint64_t parts)
+{
+    uint32_t shift = lowest_bit(config->dram_interleave);
+    return (address >> shift) / parts << shift | (address & (config->dram_interleave - 1));
+}
+
+static inline uint32_t part_of_address(const struct config *config, uint64_t address, uint64_t parts)
+{
+    return indexing_policies[config->l2_indexing].index(address >> lowest_bit(config->dram_interleave), parts);
+}
+
+#endif

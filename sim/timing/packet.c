@@ -1,0 +1,90 @@
+/* Packets, who waits for them, and the tables of those in flight. */
+#include "sim/timing/model.h"
+
+struct packet *packet_create(struct model *model, enum packet_kind kind, uint64_t address, sector_mask sectors,
+                             uint32_t source, uint32_t pc)
+{
+    struct packet *packet = (struct packet *)model->spare_packets;
+    if (packet)
+        model->spare_packets = packet->event.next;
+    else
+        packet = ARENA_NEW(&model->arena, struct packet, 1);
+    *packet = (struct packet){.address = address, .sectors = sectors, .kind = kind, .source = source, .pc = pc};
+    return packet;
+}
+
+void packet_destroy(struct model *model, struct packet *packet)
+{
+    packet->event.next = model->spare_packets;
+    model->spare_packets = &packet->event;
+}
+
+/* The list is a ring and the packet points at its newest member, so that waiters are served in order. */
+void packet_add_waiter(struct model *model, struct packet *packet, void *who)
+{
+    struct waiter *waiter = model->spare_waiters, *newest = packet->waiters;
+    if (waiter)
+        model->spare_waiters = waiter->next;
+    else
+        waiter = ARENA_NEW(&model->arena, struct waiter, 1);
+    *waiter = (struct waiter){newest ? newest->next : waiter, who};
+    if (newest)
+        newest->next = waiter;
+    packet->waiters = waiter;
+}
+
+void *packet_take_waiter(struct model *model, struct packet *packet)
+{
+    if (!packet->waiters)
+        return NULL;
+    struct waiter *oldest = packet->waiters->next;
+    packet->waiters->next = oldest->next;
+    if (oldest == packet->waiters)
+        packet->waiters = NULL;
+    oldest->next = model->spare_waiters;
+    model->spare_waiters = oldest;
+    return oldest->who;
+}
+
+static uint32_t bucket_of(uint64_t address)
+{
+    return (address * 0x9e3779b97f4a7c15U >> 48) % MISS_BUCKETS;
+}
+
+void misses_add(struct misses *misses, struct packet *packet)
+{
+    struct packet **bucket = &misses->buckets[bucket_of(packet->address)];
+    packet->next_miss = *bucket;
+    *bucket = packet;
+    misses->count++;
+}
+
+void misses_remove(struct misses *misses, const struct packet *packet)
+{
+    struct packet **link = &misses->buckets[bucket_of(packet->address)];
+    while (*link != packet)
+        link = &(*link)->next_miss;
+    *link = packet->next_miss;
+    misses->count--;
+}
+
+sector_mask misses_cover(const struct misses *misses, uint64_t address)
+{
+    sector_mask covered = 0;
+    for (const struct packet *miss = misses->buckets[bucket_of(address)]; miss; miss = miss->next_miss)
+        if (miss->address == address)
+            covered |= miss->sectors;
+    return covered;
+}
+
+uint32_t misses_join(struct model *model, struct misses *misses, uint64_t address, sector_mask sectors, void *who)
+{
+    uint32_t joined = 0;
+    for (struct packet *miss = misses->buckets[bucket_of(address)]; miss; miss = miss->next_miss) {
+        if (miss->address == address && miss->sectors & sectors) {
+            packet_add_waiter(model, miss, who);
+            joined++;
+        }
+    }
+    return joined;
+}

@@ -1,0 +1,236 @@
+/* An SM's blocks and warps: placing and retiring them, fetching their stretches, and the scoreboard. */
+#include <string.h>
+
+#include "sim/timing/model.h"
+
+struct sm *sm_create(struct model *model, uint32_t index)
+{
+    const struct occupancy *occupancy = &model->launch->occupancy;
+    struct sm *sm = ARENA_NEW(&model->arena, struct sm, 1);
+    sm->index = index;
+    sm->schedulers = ARENA_NEW(&model->arena, struct scheduler, model->config->schedulers);
+    sm->warps = ARENA_NEW(&model->arena, struct timed_warp, occupancy->warps);
+    sm->blocks = ARENA_NEW(&model->arena, struct timed_block, occupancy->blocks);
+    for (uint32_t s = 0; s < model->config->schedulers; s++)
+        scheduler_create(model, sm, s);
+    ldst_create(model, &sm->ldst);
+    return sm;
+}
+
+static struct wait later_of(struct wait a, struct wait b)
+{
+    return b.until > a.until ? b : a;
+}
+
+/* Arithmetic finishes in order, so only a result that memory still owes can hold up another write to its register. */
+static void consult_scoreboard(struct model *model, struct timed_warp *warp)
+{
+    const struct machine_instruction *instruction = warp->next;
+    struct wait wait = warp->earliest;
+    for (uint32_t i = 0; i < instruction->source_count; i++)
+        wait = later_of(wait, warp->scoreboard[instruction->sources[i]]);
+    for (uint32_t i = 0; i < instruction->result_count; i++)
+        if (warp->scoreboard[instruction->results[i]].reason != STALL_dependency)
+            wait = later_of(wait, warp->scoreboard[instruction->results[i]]);
+    if (instruction->unit == UNIT_FENCE && warp->operations_in_flight)
+        wait = (struct wait){NEVER, instruction->pc, STALL_fence};
+    scheduler_set_wait(model, warp, wait);
+}
+
+void warp_complete_operation(struct model *model, const struct operation *operation)
+{
+    struct timed_warp *warp = operation->warp;
+    if (warp->number != operation->warp_number)
+        return;
+    warp->operations_in_flight--;
+    for (uint32_t i = 0; i < operation->instruction->result_count; i++)
+        warp->scoreboard[operation->instruction->results[i]].until = max_u64(operation->done_at, model->now);
+    if (!warp->next || warp->wait.until != NEVER)
+        return;
+    if (warp->wait.reason == STALL_fence)
+        warp->earliest = later_of(warp->earliest, (struct wait){model->now, warp->next->pc, STALL_fence});
+    consult_scoreboard(model, warp);
+}
+
+static _Noreturn void stop_at_fault(struct model *model)
+{
+    *model->arena.diag = model->runner.fault;
+    arena_abandon(&model->arena);
+}
+
+void warp_enter_stretch(struct model *model, struct timed_warp *warp)
+{
+    warp->entered = true;
+    warp->warp->clock = model->now;
+    enum step step = warp_run(warp->warp, 1);
+    if (step == STEP_FAULT)
+        stop_at_fault(model);
+    /* A warp that spins becomes the youngest, or a greedy scheduler could starve the warp that it waits for. */
+    if (step == STEP_SPINNING)
+        warp->scheduler->age[warp->index] = ++model->next_age;
+    const struct run *run = model->launch->run;
+    if (!run_check_limit(run, model->runner.warp_instructions, warp->warp->block, &model->runner.fault))
+        stop_at_fault(model);
+}
+
+static void retire(struct model *model, struct timed_warp *warp)
+{
+    struct sm *sm = warp->sm;
+    warp->next = NULL;
+    warp->number = 0;
+    scheduler_set_wait(model, warp, (struct wait){NEVER, model->no_pc, STALL_idle});
+    warp->scheduler->resident &= ~bit(warp->index);
+    count(model, model->no_pc, CTR_resident_warp_cycles, model->now + 1 - warp->placed_at);
+    if (model->watcher)
+        model->watcher->warp_retired(model->watcher->context, model->now, warp->warp);
+    if (--warp->block->live_warps)
+        return;
+    model->room[sm->index]++;
+    model->total_room++;
+    model->resident_blocks--;
+    model->launch->run->blocks_done++;
+    if (--sm->block_count == 0)
+        sm->active_cycles += model->now + 1 - sm->active_since;
+}
+
+/* Moves on to the stretch that the warp's lanes will run next. One whose PTX has all been folded away takes no time. */
+static void fetch(struct model *model, struct timed_warp *warp)
+{
+    while (warp->warp->current) {
+        const struct machine_site *site = &model->machine->sites[warp->warp->current->pc];
+        warp->entered = false;
+        if (site->count) {
+            warp->next = model->machine->code.items + site->first;
+            warp->end = warp->next + site->count;
+            consult_scoreboard(model, warp);
+            return;
+        }
+        warp_enter_stretch(model, warp);
+    }
+    if (block_is_deadlocked(warp->warp->block)) {
+        report_deadlock(warp->warp->block, false, &model->runner.fault);
+        stop_at_fault(model);
+    }
+    if (!warp->warp->alive) {
+        retire(model, warp);
+        return;
+    }
+    warp->next = NULL;
+    scheduler_set_wait(model, warp, (struct wait){NEVER, warp->warp->paths[0].pc, STALL_barrier});
+}
+
+/* A released path may take the place of one that was fetched but has not begun. */
+static void wake_from_barrier(struct model *model, struct timed_warp *running, uint32_t pc)
+{
+    struct block *block = running->warp->block;
+    uint32_t woken = block->woken;
+    block->woken = 0;
+    FOR_EACH_BIT (w, woken) {
+        struct timed_warp *warp = block->warps[w].owner;
+        struct wait release = {model->now + model->config->barrier_latency, warp->next ? pc : warp->wait.pc,
+                               STALL_barrier};
+        warp->earliest = later_of(warp->earliest, release);
+        if (warp != running && warp->number && (!warp->next || !warp->entered))
+            fetch(model, warp);
+    }
+}
+
+/* What the last instruction of a stretch makes the next one wait for. */
+static struct wait wait_after_stretch(const struct model *model, const struct timed_warp *warp, uint32_t pc)
+{
+    const struct site *site = &model->machine->program->sites[pc];
+    const struct path *path = warp->warp->current;
+    if (site->instruction->op == OP_nanosleep)
+        return (struct wait){warp->warp->clock, pc, STALL_sleep};
+    /* Beyond the block, a fence is a round trip to the L2. */
+    if (kind_of(site->instruction) == KIND_FENCE && modifier_of(site->instruction, GROUP_SCOPE) != MOD_cta)
+        return (struct wait){model->now + config_l2_hit_cycles(model->config), pc, STALL_fence};
+    if (path && path->pc != site->stretch_end)
+        return (struct wait){model->now + model->config->branch_latency, pc, STALL_branch};
+    return (struct wait){model->now + 1, pc, STALL_dependency};
+}
+
+void warp_advance(struct model *model, struct timed_warp *warp)
+{
+    uint32_t pc = warp->next->pc;
+    bool stretch_ends = ++warp->next == warp->end;
+    warp->earliest =
+        stretch_ends ? wait_after_stretch(model, warp, pc) : (struct wait){model->now, pc, STALL_dependency};
+    if (warp->warp->block->woken)
+        wake_from_barrier(model, warp, pc);
+    if (stretch_ends)
+        fetch(model, warp);
+    else
+        consult_scoreboard(model, warp);
+}
+
+static void place_warp(struct model *model, struct sm *sm, struct timed_block *block, struct warp *state)
+{
+    struct timed_warp *warp = &sm->warps[state->slot];
+    struct scheduler *scheduler = &sm->schedulers[state->slot % model->config->schedulers];
+    if (!warp->scoreboard) {
+        warp->scoreboard = ARENA_NEW(&model->arena, struct wait, model->machine->scoreboard_size);
+        warp->accesses = ARENA_NEW(&model->arena, struct operation *, model->machine->most_accesses);
+    }
+    memset(warp->scoreboard, 0, model->machine->scoreboard_size * sizeof *warp->scoreboard);
+    *warp = (struct timed_warp){
+        .warp = state,
+        .sm = sm,
+        .scheduler = scheduler,
+        .block = block,
+        .index = state->slot / model->config->schedulers,
+        .number = ++model->next_age,
+        .placed_at = model->now,
+        .earliest = {model->now + model->config->block_latency, model->no_pc, STALL_idle},
+        .scoreboard = warp->scoreboard,
+        .accesses = warp->accesses,
+    };
+    state->owner = warp;
+    scheduler_settle(model, sm, scheduler, model->now);
+    scheduler->warps[warp->index] = warp;
+    scheduler->age[warp->index] = warp->number;
+    scheduler->resident |= bit(warp->index);
+    fetch(model, warp);
+}
+
+void sm_place_block(struct model *model, struct sm *sm, uint64_t number)
+{
+    struct timed_block *block = sm->blocks;
+    uint32_t slots[LANES];
+    while (block->live_warps)
+        block++;
+    if (!block->block && !(block->block = block_create(model->launch->grid))) {
+        diag_no_memory(&model->runner.fault);
+        stop_at_fault(model);
+    }
+    block->live_warps = block->block->warp_count;
+    for (uint32_t w = 0; w < block->live_warps; w++)
+        slots[w] = (uint32_t)(block - sm->blocks) * block->live_warps + w;
+    block_start(block->block, &model->runner, number, sm->index, slots);
+    model->room[sm->index]--;
+    model->total_room--;
+    model->resident_blocks++;
+    if (sm->block_count++ == 0)
+        sm->active_since = model->now;
+    if (model->watcher)
+        model->watcher->block_placed(model->watcher->context, model->now, block->block);
+    for (uint32_t w = 0; w < block->block->warp_count; w++)
+        place_warp(model, sm, block, &block->block->warps[w]);
+}
+
+/* Schedulers take their turns starting after the last that won a pipe, so that none is starved of a shared one. */
+void sm_run_cycle(struct model *model, struct sm *sm)
+{
+    uint32_t schedulers = model->config->schedulers;
+    for (uint32_t i = 0, s = sm->last_to_share; i < schedulers; i++) {
+        s = s + 1 == schedulers ? 0 : s + 1;
+        if (sm->schedulers[s].wake <= model->now)
+            scheduler_take_turn(model, sm, &sm->schedulers[s]);
+    }
+    if (sm->ldst.wake <= model->now)
+        ldst_run_cycle(model, sm);
+    uint64_t wake = sm->ldst.wake;
+    for (uint32_t s = 0; s < schedulers; s++)
+        wake = min_u64(wake, sm->schedulers[s].wake);
+    model->sm_wake[sm->index] = max_u64(wake, model->now + 1);
+}

@@ -1,0 +1,34 @@
+/* timing.h: runs a launch cycle by cycle. It is execution-driven: a warp executes each stretch of PTX as it issues the
+ * stretch's first machine instruction. Parts with nothing to do sleep, and cycles are the same on every run and host.
+ */
+#ifndef SIM_TIMING_TIMING_H
+#define SIM_TIMING_TIMING_H
+
+#include "sim/exec/run.h"
+#include "sim/timing/cache.h"
+#include "sim/timing/watcher.h"
+
+/* The L2's contents, which outlast a launch. All zero is an empty one. */
+struct l2_contents {
+    struct arena arena;
+    struct cache *slices;
+};
+
+/* Also frees its memory. */
+void l2_empty(struct l2_contents *contents);
+
+struct timed_launch {
+    struct run *run;
+    struct grid *grid; /* the run's; the model adds its observers while it runs */
+    const struct machine *machine;
+    struct occupancy occupancy;
+    struct l2_contents *l2;
+    const struct timing_watcher *watcher; /* may be NULL */
+    struct tally *tallies;                /* zeroed; one per pc, and a last one for what belongs to no instruction */
+};
+
+/* If blocks wait for others that the chip has no room for, it ends the launch functionally and sets the run's
+ * exceeded_capacity; the tallies then mean nothing. */
+bool run_timed(const struct timed_launch *launch);
+
+#endif
