@@ -1,0 +1,36 @@
+# What the command and the driver library share.
+noinst_LTLIBRARIES += libfrontend.la
+libfrontend_la_SOURCES = frontend/settings.c frontend/settings.h frontend/runner.c frontend/runner.h \
+	frontend/progress.c frontend/progress.h frontend/spool.c frontend/spool.h
+
+noinst_LTLIBRARIES += liblaunch.la
+liblaunch_la_SOURCES = frontend/launch/arguments.c frontend/launch/arguments.h \
+	frontend/launch/buffer.c frontend/launch/buffer.h frontend/launch/contents.c frontend/launch/contents.h \
+	frontend/launch/element.c frontend/launch/element.h frontend/launch/flags.c frontend/launch/flags.h \
+	frontend/launch/job.c frontend/launch/job.h frontend/launch/npy.c frontend/launch/npy.h \
+	frontend/launch/plan.c frontend/launch/plan.h frontend/launch/pool.c frontend/launch/pool.h \
+	frontend/launch/reader.c frontend/launch/reader.h
+
+bin_PROGRAMS += simtlab
+simtlab_SOURCES = frontend/cli/main.c frontend/cli/commands.h frontend/cli/options.c frontend/cli/options.h \
+	frontend/cli/run_options.c frontend/cli/run_options.h frontend/cli/launch_options.c frontend/cli/launch_options.h \
+	frontend/cli/target.c frontend/cli/target.h frontend/cli/program.c frontend/cli/program.h \
+	frontend/cli/compare.c frontend/cli/compare.h frontend/cli/run_command.c frontend/cli/disasm_command.c \
+	frontend/cli/occupancy_command.c frontend/cli/config_command.c
+simtlab_LDADD = liblaunch.la libfrontend.la libsim.la
+# The command finds the driver relative to itself, so an installed tree can be moved.
+AM_CPPFLAGS += -DBUILT_DRIVER_FOLDER='"frontend/cuda/.libs"' -DINSTALLED_DRIVER_FOLDER='"$(installed_driver_folder)"'
+installed_driver_folder = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
+
+# Under $(pkglibdir) it cannot shadow a real driver.
+pkglib_LTLIBRARIES += frontend/cuda/libcuda.la
+frontend_cuda_libcuda_la_SOURCES = frontend/cuda/api.h frontend/cuda/driver.h frontend/cuda/results.def \
+	frontend/cuda/context.c frontend/cuda/launch.c frontend/cuda/memory.c frontend/cuda/module.c frontend/cuda/results.c
+frontend_cuda_libcuda_la_LIBADD = libfrontend.la libsim.la
+frontend_cuda_libcuda_la_LDFLAGS = -version-info 1:0:0 -export-symbols-regex '^cu[A-Z]'
+
+lib_LTLIBRARIES += libsimtlab.la
+include_HEADERS = sim/simtlab.h
+libsimtlab_la_SOURCES = sim/simtlab.c
+libsimtlab_la_LIBADD = libsim.la
+libsimtlab_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^simtlab_'

@@ -1,0 +1,156 @@
+#include "frontend/cli/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "frontend/cli/commands.h"
+#include "frontend/launch/reader.h"
+
+enum { HELP_COLUMN = 28, MAX_OPTIONS = 128, MAX_NAME_SIZE = 64 };
+
+static void print_option(const struct option_spec *spec)
+{
+    int used = printf("  %s %s", spec->name, spec->value ? spec->value : "");
+    for (const char *line = spec->help; *line; used = 0) {
+        size_t length = strcspn(line, "\n");
+        printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
+static void print_help(const struct command_syntax *syntax)
+{
+    fputs(syntax->introduction, stdout);
+    for (const struct option_group *const *group = syntax->groups; *group; group++) {
+        printf("\n%s:\n", (*group)->title);
+        for (const struct option_spec *spec = (*group)->specs; spec->name; spec++)
+            print_option(spec);
+    }
+    printf("\nExamples:\n%s", syntax->examples);
+}
+
+static bool asks_for_help(int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
+            return true;
+    return false;
+}
+
+static const struct option_spec *find_spec(const struct command_syntax *syntax, const char *command, const char *word,
+                                           struct diag *diag)
+{
+    char name[MAX_NAME_SIZE];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    const char *names[MAX_OPTIONS] = {"--help"};
+    size_t count = 1;
+    for (const struct option_group *const *group = syntax->groups; *group; group++) {
+        for (const struct option_spec *spec = (*group)->specs; spec->name; spec++) {
+            if (strcmp(spec->name, name) == 0)
+                return spec;
+            if (count < MAX_OPTIONS)
+                names[count++] = spec->name;
+        }
+    }
+    diag_fail(diag, DIAG_BAD_INPUT, "'simtlab %s' has no option %s; did you mean %s? See 'simtlab %s --help'", command,
+              name, nearest_word(name, names, count), command);
+    return NULL;
+}
+
+/* Moves `*words` on to the option's value if that is a word of its own. */
+static bool take_option(const struct command_syntax *syntax, struct command_line *line, char ***words,
+                        struct diag *diag)
+{
+    const struct option_spec *spec = find_spec(syntax, line->command, **words, diag);
+    if (!spec)
+        return false;
+    const char *equals = strchr(**words, '='), *next = (*words)[1], *value = equals ? equals + 1 : "";
+    if (!spec->value && equals)
+        return diag_fail(diag, DIAG_BAD_INPUT, "%s takes no value", spec->name);
+    if (spec->value && !equals && next && strncmp(next, "--", 2) != 0)
+        value = *++*words;
+    if (spec->value && !*value)
+        return diag_fail(diag, DIAG_BAD_INPUT, "%s needs a value: %s %s", spec->name, spec->name, spec->value);
+    line->options[line->option_count++] = (struct given_option){spec, value};
+    return true;
+}
+
+static bool take_program(const struct command_syntax *syntax, struct command_line *line, char **words,
+                         struct diag *diag)
+{
+    if (!syntax->takes_program)
+        return diag_fail(diag, DIAG_BAD_INPUT, "'simtlab %s' takes a launch file or a PTX file, not a program",
+                         line->command);
+    if (line->target)
+        return diag_fail(diag, DIAG_BAD_INPUT, "give either '%s' or a program after --, not both", line->target);
+    line->program = words;
+    return *words || diag_fail(diag, DIAG_BAD_INPUT, "-- must be followed by a program to run");
+}
+
+static bool parse(const struct command_syntax *syntax, struct command_line *line, char **words, struct diag *diag)
+{
+    for (; *words; words++) {
+        if (strcmp(*words, "--") == 0)
+            return take_program(syntax, line, words + 1, diag);
+        if (**words == '-') {
+            if (!take_option(syntax, line, &words, diag))
+                return false;
+        } else if (line->target) {
+            return diag_fail(diag, DIAG_BAD_INPUT, "there are two targets, '%s' and '%s'%s", line->target, *words,
+                             syntax->takes_program ? "; a program and its arguments go after --" : "");
+        } else {
+            line->target = *words;
+        }
+    }
+    return true;
+}
+
+int options_dispatch(const struct command_syntax *syntax, int argc, char **argv,
+                     int (*run)(const struct command_line *line))
+{
+    if (asks_for_help(argc, argv)) {
+        print_help(syntax);
+        return STATUS_OK;
+    }
+    struct diag diag;
+    struct given_option *options = calloc((size_t)argc, sizeof *options);
+    struct command_line line = {.command = argv[0], .options = options};
+    bool parsed = options ? parse(syntax, &line, argv + 1, &diag) : diag_no_memory(&diag);
+    int status = parsed ? run(&line) : command_fail(&diag);
+    free(options);
+    return status;
+}
+
+const char *option_next(const struct command_line *line, const char *name, size_t *cursor)
+{
+    while (*cursor < line->option_count) {
+        const struct given_option *option = &line->options[(*cursor)++];
+        if (strcmp(option->spec->name, name) == 0)
+            return option->value;
+    }
+    return NULL;
+}
+
+const char *option_value(const struct command_line *line, const char *name)
+{
+    for (size_t i = line->option_count; i-- > 0;)
+        if (strcmp(line->options[i].spec->name, name) == 0)
+            return line->options[i].value;
+    return NULL;
+}
+
+bool option_count(const struct command_line *line, const char *name, uint64_t least, uint64_t greatest, uint64_t *count,
+                  struct diag *diag)
+{
+    const struct node node = {.kind = NODE_SCALAR, .text = option_value(line, name)};
+    return !node.text || read_count(&node, name, least, greatest, count, diag);
+}
+
+const char *option_from_group(const struct command_line *line, const struct option_group *group)
+{
+    for (const struct option_spec *spec = group->specs; spec->name; spec++)
+        if (option_value(line, spec->name))
+            return spec->name;
+    return NULL;
+}

@@ -1,0 +1,59 @@
+/* options.h: a command line, parsed against tables that also make its --help. Knows no option's meaning.
+ * Options may come before or after the target, as --name VALUE or --name=VALUE. They cannot be abbreviated, so a
+ * new option never changes what an old command line means. */
+#ifndef FRONTEND_CLI_OPTIONS_H
+#define FRONTEND_CLI_OPTIONS_H
+
+#include <stddef.h>
+
+#include "isa/diag.h"
+
+struct option_spec {
+    const char *name;  /* with its dashes */
+    const char *value; /* its name in the help; NULL for a switch */
+    const char *help;  /* may have several lines */
+};
+
+struct option_group {
+    const char *title;
+    const struct option_spec *specs; /* ends with a row of NULLs */
+};
+
+struct command_syntax {
+    const char *introduction;                 /* the usage lines and what the command does */
+    const struct option_group *const *groups; /* ends with NULL */
+    const char *examples;
+    bool takes_program;
+};
+
+struct given_option {
+    const struct option_spec *spec;
+    const char *value; /* "" for a switch */
+};
+
+struct command_line {
+    const char *command;
+    struct given_option *options;
+    size_t option_count;
+    const char *target; /* or NULL */
+    char **program;     /* what follows --, ending with NULL; or NULL */
+};
+
+/* Parses the arguments, answers --help, and otherwise returns the exit status that `run` gives. */
+int options_dispatch(const struct command_syntax *syntax, int argc, char **argv,
+                     int (*run)(const struct command_line *line));
+
+/* The last value that the option was given, or NULL. */
+const char *option_value(const struct command_line *line, const char *name);
+
+/* Each value in turn, then NULL. `*cursor` starts at 0. */
+const char *option_next(const struct command_line *line, const char *name, size_t *cursor);
+
+/* Leaves `*count` as it is if the option was not given. */
+bool option_count(const struct command_line *line, const char *name, uint64_t least, uint64_t greatest, uint64_t *count,
+                  struct diag *diag);
+
+/* The name of the first option that was given from this group, or NULL. */
+const char *option_from_group(const struct command_line *line, const struct option_group *group);
+
+#endif

@@ -1,0 +1,129 @@
+#include "frontend/cli/program.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "frontend/cli/commands.h"
+#include "frontend/spool.h"
+#include "isa/bits.h"
+
+#define DRIVER_NAME "libcuda.so.1"
+#define SEARCH_VARIABLE "LD_LIBRARY_PATH"
+
+/* Relative to the executable's folder: in the build tree, and once installed. */
+static const char *const driver_folders[] = {BUILT_DRIVER_FOLDER, INSTALLED_DRIVER_FOLDER};
+
+static void drop_last_name(char *path)
+{
+    char *slash = strrchr(path, '/');
+    if (slash)
+        *slash = '\0';
+}
+
+/* `folder` has PATH_MAX bytes. */
+static bool find_driver_folder(char *folder, struct diag *diag)
+{
+    char home[PATH_MAX];
+    if (!realpath("/proc/self/exe", home))
+        return diag_fail(diag, DIAG_NOT_FOUND, "cannot find this executable through /proc: %s", strerror(errno));
+    drop_last_name(home);
+    for (size_t i = 0; i < COUNT_OF(driver_folders); i++) {
+        char candidate[2 * PATH_MAX];
+        snprintf(candidate, sizeof candidate, "%s/%s", home, driver_folders[i]);
+        if (!realpath(candidate, folder))
+            continue;
+        snprintf(candidate, sizeof candidate, "%s/" DRIVER_NAME, folder);
+        if (access(candidate, R_OK) == 0)
+            return !strpbrk(folder, ":;") ||
+                   diag_fail(diag, DIAG_BAD_INPUT, SEARCH_VARIABLE " cannot name %s; move it to a path without : or ;",
+                             folder);
+    }
+    return diag_fail(diag, DIAG_NOT_FOUND, DRIVER_NAME " is not in %s/" INSTALLED_DRIVER_FOLDER "; run 'make install'",
+                     home);
+}
+
+static bool put_driver_first(struct diag *diag)
+{
+    char folder[PATH_MAX], *search = NULL;
+    if (!find_driver_folder(folder, diag))
+        return false;
+    const char *others = getenv(SEARCH_VARIABLE);
+    if (asprintf(&search, "%s%s%s", folder, others && *others ? ":" : "", others ? others : "") < 0)
+        return diag_no_memory(diag);
+    bool is_set = setenv(SEARCH_VARIABLE, search, 1) == 0;
+    free(search);
+    return is_set || diag_no_memory(diag);
+}
+
+static bool spawn(char *const *argv, const sigset_t *mask, pid_t *child, struct diag *diag)
+{
+    posix_spawnattr_t attributes;
+    if (posix_spawnattr_init(&attributes) != 0)
+        return diag_no_memory(diag);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int error = posix_spawnp(child, argv[0], NULL, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    if (!error)
+        return true;
+    diag_fail(diag, DIAG_BAD_INPUT, "cannot run '%s': %s", argv[0], strerror(error));
+    if (error == ENOENT && !strchr(argv[0], '/') && access(argv[0], X_OK) == 0)
+        diag_append(diag, "; did you mean ./%s?", argv[0]);
+    return false;
+}
+
+static int wait_for(const char *name, pid_t child, const sigset_t *watched)
+{
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        int received = sigwaitinfo(watched, &info);
+        /* What the terminal sends reaches the program without our help. */
+        if (received > 0 && received != SIGCHLD && info.si_code != SI_KERNEL)
+            kill(child, received);
+    }
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    if (WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
+        fprintf(stderr, "simtlab: %s ended by a signal: %s\n", name, strsignal(WTERMSIG(status)));
+    return STATUS_SIGNAL_BASE + WTERMSIG(status);
+}
+
+static bool run_to_end(char *const *argv, int *status, struct diag *diag)
+{
+    static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
+    sigset_t watched, previous;
+    sigemptyset(&watched);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaddset(&watched, signals[i]);
+    /* If our parent left SIGCHLD ignored, the exit status would be thrown away. */
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &watched, &previous);
+    pid_t child = 0;
+    if (!spawn(argv, &previous, &child, diag))
+        return false;
+    *status = wait_for(argv[0], child, &watched);
+    return true;
+}
+
+bool program_run(char *const *argv, const struct run_settings *settings, const struct run_hooks *hooks, int *status,
+                 struct diag *diag)
+{
+    FILE *spool = put_driver_first(diag) && settings_export(settings, diag) ? spool_create(diag) : NULL;
+    if (!spool)
+        return false;
+    bool ran = run_to_end(argv, status, diag);
+    if (ran && !spool_was_used(spool))
+        fprintf(stderr,
+                "simtlab: warning: nothing was simulated: %s never called cuInit in simtlab's " DRIVER_NAME "\n",
+                argv[0]);
+    ran = ran && spool_replay(spool, hooks, diag);
+    fclose(spool);
+    return ran;
+}

@@ -1,0 +1,12 @@
+/* program.h: runs another program with our driver library in place of the GPU's. Its streams are its own. */
+#ifndef FRONTEND_CLI_PROGRAM_H
+#define FRONTEND_CLI_PROGRAM_H
+
+#include "frontend/runner.h"
+
+/* Waits for the program, then hands its launches to hooks->record. `*status` is its exit status, or 128 plus the
+ * signal that ended it. SIGINT, SIGTERM and SIGHUP go on to the program, and stay blocked here afterwards. */
+bool program_run(char *const *argv, const struct run_settings *settings, const struct run_hooks *hooks, int *status,
+                 struct diag *diag);
+
+#endif

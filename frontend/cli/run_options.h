@@ -1,0 +1,23 @@
+/* run_options.h: the options that choose a chip and say how to simulate it, and the settings that they come to. */
+#ifndef FRONTEND_CLI_RUN_OPTIONS_H
+#define FRONTEND_CLI_RUN_OPTIONS_H
+
+#include "frontend/cli/options.h"
+#include "frontend/settings.h"
+
+extern const struct option_group chip_options, simulation_options;
+
+enum { MAX_CHIPS = 16 };
+
+/* One for each name in --config, in order. */
+struct chip_list {
+    size_t count;
+    struct run_settings settings[MAX_CHIPS];
+};
+
+bool run_options_read(const struct command_line *line, struct chip_list *chips, struct diag *diag);
+
+/* For a command that takes one config. */
+bool run_options_read_one(const struct command_line *line, struct run_settings *settings, struct diag *diag);
+
+#endif

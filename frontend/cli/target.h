@@ -1,0 +1,16 @@
+/* target.h: runs a command line's TARGET, whatever its kind, and writes --stats. For every command that simulates.
+ * A program's launches happen in its own process, so of the hooks only `record` is called for them, once it has ended.
+ */
+#ifndef FRONTEND_CLI_TARGET_H
+#define FRONTEND_CLI_TARGET_H
+
+#include "frontend/cli/options.h"
+#include "frontend/launch/job.h"
+
+/* Prints its own errors and returns the exit status. */
+int target_run(const struct command_line *line, const struct run_settings *settings, const struct run_hooks *hooks);
+
+/* Runs a bound job and checks its results; the same. */
+int target_run_job(struct job *job);
+
+#endif

@@ -1,0 +1,126 @@
+#include "frontend/runner.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "sim/report/report.h"
+
+static void block_interrupts(sigset_t *previous)
+{
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &interrupt, previous);
+}
+
+void runner_keep_interrupts(void)
+{
+    block_interrupts(NULL);
+}
+
+static bool interrupt_waits(void)
+{
+    sigset_t pending;
+    if (sigpending(&pending) != 0 || !sigismember(&pending, SIGINT))
+        return false;
+    /* A blocked signal is queued even if it is ignored, as in a shell's background job. */
+    struct sigaction action;
+    return sigaction(SIGINT, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+}
+
+static bool on_progress(void *context, const struct launch_progress *progress)
+{
+    struct runner *runner = context;
+    progress_update(&runner->bar, progress);
+    return !interrupt_waits();
+}
+
+bool runner_open(struct runner *runner, const struct run_settings *settings, const struct run_hooks *hooks,
+                 struct diag *diag)
+{
+    *runner = (struct runner){.settings = *settings, .hooks = *hooks};
+    runner->device = device_create(&settings->config, diag);
+    if (!runner->device)
+        return false;
+    *device_options(runner->device) = (struct device_options){.functional = settings->functional,
+                                                              .cold_caches = settings->cold_caches,
+                                                              .threads = settings->threads,
+                                                              .max_instructions = settings->max_instructions,
+                                                              .backend = settings->backend,
+                                                              .progress = on_progress,
+                                                              .progress_context = runner};
+    return true;
+}
+
+void runner_close(struct runner *runner)
+{
+    if (runner->device)
+        device_destroy(runner->device);
+    runner->device = NULL;
+}
+
+static bool call_hooks_after(struct runner *runner, const struct launch_result *result, struct diag *diag)
+{
+    const struct run_hooks *hooks = &runner->hooks;
+    if (hooks->after_launch && !hooks->after_launch(hooks->context, runner->device, result, diag))
+        return false;
+    if (!runner->settings.records || !hooks->record)
+        return true;
+    json_t *record = report_launch_json(&runner->settings.config, result);
+    bool taken = record ? hooks->record(hooks->context, record, diag) : diag_no_memory(diag);
+    json_decref(record);
+    return taken;
+}
+
+/* After a fault the counts describe no useful run, and would only bury the error. */
+static bool worth_reporting(enum diag_kind outcome)
+{
+    return outcome == DIAG_NONE || outcome == DIAG_INTERRUPTED || outcome == DIAG_INSTRUCTION_LIMIT;
+}
+
+static void print_report(struct runner *runner, const struct launch_result *result)
+{
+    progress_erase(&runner->bar);
+    if (!runner->settings.reports || !worth_reporting(result->outcome))
+        return;
+    if (runner->has_reported)
+        fputc('\n', stderr);
+    runner->has_reported = true;
+    if (runner->bar.launches > 1)
+        fprintf(stderr, "Repetition %" PRIu64 " of %" PRIu64 ":\n", runner->bar.launches_done, runner->bar.launches);
+    report_print(stderr, &runner->settings.config, result);
+}
+
+static bool launch_once(struct runner *runner, const struct launch *launch, struct diag *diag)
+{
+    const struct run_hooks *hooks = &runner->hooks;
+    if (hooks->before_launch && !hooks->before_launch(hooks->context, runner->device, launch, diag))
+        return false;
+    struct launch_result result;
+    bool finished = device_launch(runner->device, launch, &result, diag);
+    if (!finished && !diag_stopped_kernel(diag->kind))
+        return false;
+    /* The kernel's printf comes before its report, and survives a program that leaves by _exit. */
+    fflush(stdout);
+    runner->bar.launches_done++;
+    /* A launch may be too short to call on_progress. */
+    struct launch_progress between = {result.kernel_name, 0, 1, result.total.counters[CTR_warp_instructions]};
+    if (finished && !on_progress(runner, &between))
+        finished = diag_fail(diag, DIAG_INTERRUPTED, "interrupted after a launch of %s", result.kernel_name);
+    if (!finished || runner->bar.launches_done == runner->bar.launches)
+        print_report(runner, &result);
+    return call_hooks_after(runner, &result, diag) && finished;
+}
+
+bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t repeat, struct diag *diag)
+{
+    sigset_t previous;
+    block_interrupts(&previous);
+    progress_start(&runner->bar, runner->settings.progress_bar, repeat);
+    bool finished = true;
+    for (uint64_t i = 0; finished && i < repeat; i++)
+        finished = launch_once(runner, launch, diag);
+    progress_erase(&runner->bar);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return finished;
+}

@@ -1,0 +1,41 @@
+/* runner.h: a device with what every front end does around a launch: progress, Ctrl-C, the report and the hooks.
+ * It runs in the simtlab command for launch files, and in the driver library for programs. */
+#ifndef FRONTEND_RUNNER_H
+#define FRONTEND_RUNNER_H
+
+#include <jansson.h>
+
+#include "frontend/progress.h"
+#include "frontend/settings.h"
+
+/* Each may be NULL. One that fails ends the run with its error. */
+struct run_hooks {
+    void *context;
+    bool (*before_launch)(void *context, struct device *device, const struct launch *launch, struct diag *diag);
+    /* Also called for a launch that was stopped; see result->outcome. */
+    bool (*after_launch)(void *context, struct device *device, const struct launch_result *result, struct diag *diag);
+    /* Gets each launch as --stats shows it, if the settings ask for records. The reference is borrowed. */
+    bool (*record)(void *context, json_t *launch, struct diag *diag);
+};
+
+/* Must not move while it is open. */
+struct runner {
+    struct run_settings settings;
+    struct run_hooks hooks;
+    struct device *device;
+    struct progress_bar bar;
+    bool has_reported;
+};
+
+bool runner_open(struct runner *runner, const struct run_settings *settings, const struct run_hooks *hooks,
+                 struct diag *diag);
+void runner_close(struct runner *runner);
+
+/* Runs a launch `repeat` times, and reports the last one that ran. SIGINT is blocked meanwhile: it ends the launch
+ * with DIAG_INTERRUPTED, and takes its usual course once the report is out. */
+bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t repeat, struct diag *diag);
+
+/* Blocks SIGINT for good, for a caller that has more to write after an interrupted launch. */
+void runner_keep_interrupts(void);
+
+#endif

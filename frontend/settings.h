@@ -1,0 +1,31 @@
+/* settings.h: how a run is to be simulated, as one plain value, and its way into a child process.
+ * The config travels resolved, so a child that changes directory needs no file to be where it was. */
+#ifndef FRONTEND_SETTINGS_H
+#define FRONTEND_SETTINGS_H
+
+#include "sim/device/device.h"
+
+#define DEFAULT_MAX_INSTRUCTIONS UINT64_C(10000000000)
+
+/* Holds no pointers. */
+struct run_settings {
+    struct config config;
+    uint64_t max_instructions;
+    uint32_t threads;
+    enum vector_backend backend;
+    bool functional, cold_caches;
+    bool reports;      /* print one after each launch */
+    bool progress_bar; /* if stderr is a terminal */
+    bool records;      /* make a JSON record of each launch */
+};
+
+/* Everything but the config. */
+struct run_settings settings_defaults(void);
+
+/* Puts the settings in this process's environment, for its children. */
+bool settings_export(const struct run_settings *settings, struct diag *diag);
+
+/* What a parent exported or, without such a parent, the defaults. */
+bool settings_import(struct run_settings *settings, struct diag *diag);
+
+#endif
