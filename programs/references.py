@@ -17,7 +17,9 @@ DTYPES = {"f": "<f4", "I": "<u4", "B": "|u1"}
 def npy(code: str, values: Sequence[float]) -> bytes:
     """A one-dimensional .npy file of elements with this struct code."""
     header = f"{{'descr': '{DTYPES[code]}', 'fortran_order': False, 'shape': ({len(values)},), }}"
-    return b"\x93NUMPY\x01\x00v\x00" + header.ljust(117).encode() + b"\n" + struct.pack(f"<{len(values)}{code}", *values)
+    return (
+        b"\x93NUMPY\x01\x00v\x00" + header.ljust(117).encode() + b"\n" + struct.pack(f"<{len(values)}{code}", *values)
+    )
 
 
 def iota(count: int, low: int, high: int) -> list[int]:

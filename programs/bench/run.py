@@ -60,7 +60,9 @@ class Host:
 
 
 def with_prefix(rate: float) -> str:
-    scale, prefix = next(pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "K"), (1, "")) if rate >= pair[0] or not pair[1])
+    scale, prefix = next(
+        pair for pair in ((1e9, "G"), (1e6, "M"), (1e3, "K"), (1, "")) if rate >= pair[0] or not pair[1]
+    )
     return f"{rate / scale:.3g}{prefix}"
 
 
@@ -72,7 +74,10 @@ def compare(ours: Host, peer: Host, size_of: Callable[[Benchmark], int], goal: f
         size = size_of(benchmark)
         theirs, own = peer.rate(benchmark, size), ours.rate(benchmark, size)
         ratios.append(own / theirs)
-        print(f"  {benchmark.name:12}{size:10}{with_prefix(own):>10}{with_prefix(theirs):>10}{ratios[-1]:9.2f}", flush=True)
+        print(
+            f"  {benchmark.name:12}{size:10}{with_prefix(own):>10}{with_prefix(theirs):>10}{ratios[-1]:9.2f}",
+            flush=True,
+        )
     mean = statistics.geometric_mean(ratios)
     print(f"  {'geometric mean':42}{mean:9.2f}  (goal {goal:g}: {'met' if mean >= goal else 'MISSED'})\n")
 
