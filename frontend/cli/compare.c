@@ -170,7 +170,7 @@ static int run_chips(const struct plan *plan, const struct chip_list *chips, str
         if (status != STATUS_OK)
             fprintf(stderr, "  on %s\n", chips->settings[chip].config.name);
     }
-    if (!chips->settings[0].reports)
+    if (!chips->count || !chips->settings[0].reports)
         return status;
     for (size_t launch = 0; launch < plan->launch_count && *runs[0].columns[launch].title; launch++)
         print_table(chips, runs, launch);
