@@ -48,7 +48,7 @@ bool job_resolve(struct job *job, const struct planned_launch *planned, struct l
         return diag->kind == DIAG_NOT_FOUND && blame_node(diag, planned->kernel ? planned->kernel : planned->node);
     launch->block = planned->block.x ? planned->block : kernel_info(launch->kernel)->required_block;
     return launch->block.x ||
-           fail_at_node(diag, planned->node, "this launch needs a 'block': how many threads, such as 256 or 16,16");
+           fail_at_node(diag, planned->node, "this launch needs a 'block': how many threads, such as 256 or 16x16");
 }
 
 static bool bind_launch(struct job *job, const struct planned_launch *planned, struct launch *launch, struct diag *diag)

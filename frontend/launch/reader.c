@@ -170,6 +170,9 @@ bool read_dim3(const struct node *node, const char *what, struct dim3 *size, str
     const char *rest = NULL;
     if (!is_list && !read_text(node, what, &rest, diag))
         return false;
+    /* In a file, 1,024 is as likely to be one number as two. */
+    if (!is_list && node->at.line && strchr(rest, ','))
+        return fail_at_node(diag, node, "write %s as a list, [%s], or as one number without commas", what, rest);
     for (; is_list ? count < node->count : rest != NULL; count++) {
         if (count == COUNT_OF(sizes))
             return fail_at_node(diag, node, "%s has at most three sizes: x, y and z", what);

@@ -37,7 +37,7 @@ bool read_count(const struct node *node, const char *what, uint64_t least, uint6
 /* A count that may end in B, KiB or MiB. */
 bool read_bytes(const struct node *node, const char *what, uint32_t *bytes, struct diag *diag);
 
-/* One to three sizes, as a list or as 16x16 or 16,16. */
+/* One to three sizes, as a list, as 16x16 or, in a flag, as 16,16. */
 bool read_dim3(const struct node *node, const char *what, struct dim3 *size, struct diag *diag);
 bool read_path(const struct reader *reader, const struct node *node, const char *what, const char **path);
 

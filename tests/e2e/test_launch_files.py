@@ -210,6 +210,7 @@ class Mistakes(LaunchCase):
             "{kernel: nothing, block: 1}": "needs a 'grid'",
             "{kernel: nothing, grid: 1}": "needs a 'block'",
             "{kernel: nothing, grid: [1, 1, 1, 1], block: 1}": "at most three",
+            "{kernel: nothing, grid: '1,024', block: 1}": "as a list, [1,024], or as one number",
             "{kernel: nothing, grid: [0], block: 1}": "whole number from 1",
             "{kernel: nothing, grid: 1, block: 2048}": "block.max_threads",
             "{kernel: nothing, grid: 1, block: 1, shared: 3 bananas}": "16KiB",
