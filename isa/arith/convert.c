@@ -22,25 +22,25 @@ static uint64_t float_to_integer(const struct instruction *instruction, uint64_t
     return (uint64_t)saturate(to, value.negative ? -magnitude : magnitude);
 }
 
-/* Between f32 and f64, and into f64, a NaN keeps its sign and the top of its payload. */
+/* To or from a double, a NaN keeps its sign and the top of its payload. */
 static uint64_t convert_nan(enum type to, enum type from, uint64_t bits)
 {
-    if (to == TYPE_f32 && from == TYPE_f64)
-        return (bits >> 32 & bit(31)) | 0x7fc00000 | (bits >> 29 & low_bits(23));
-    if (to == TYPE_f64 && from == TYPE_f32)
-        return (bits & bit(31)) << 32 | 0x7ff8000000000000U | (bits & low_bits(23)) << 29;
-    return to == TYPE_f64 && from == TYPE_f64 ? bits | bit(51) : float_nan(to);
+    if ((to != TYPE_f64 && from != TYPE_f64) || from == TYPE_f16 || from == TYPE_bf16)
+        return float_nan(to);
+    uint32_t to_bits = lowest_bit(float_largest(to) + 1), from_bits = lowest_bit(float_largest(from) + 1);
+    uint64_t payload = bits << (64 - from_bits) >> (64 - to_bits);
+    return (bits & float_sign(from) ? float_sign(to) : 0) | (float_largest(to) + 1) | bit(to_bits - 1) | payload;
 }
 
 static uint64_t float_to_float(const struct instruction *instruction, enum type to, enum type from, uint64_t bits)
 {
     enum modifier rounding = modifier_of(instruction, GROUP_ROUNDING);
     bool saturating = modifier_of(instruction, GROUP_LIMIT) == MOD_sat;
-    if (to == TYPE_f32 && from == TYPE_bf16 && !saturating)
-        return flush_if_asked(instruction, to, bits << 16);
-    if (to == from && to == TYPE_f32 && !rounding && !saturating && !modifier_of(instruction, GROUP_FLUSH))
-        return bits;
-    struct real value = float_decode(from, flush_if_asked(instruction, from, bits));
+    bool only_moves = to == TYPE_f32 && !saturating && !modifier_of(instruction, GROUP_FLUSH);
+    if (only_moves && (from == TYPE_bf16 || (from == to && !rounding)))
+        return from == TYPE_bf16 ? bits << 16 : bits;
+    /* An H100 ignores .ftz on the way to f16. */
+    struct real value = float_decode(from, to == TYPE_f16 ? bits : flush_if_asked(instruction, from, bits));
     if (value.class == REAL_NAN && !saturating)
         return convert_nan(to, from, bits);
     if (rounding >= MOD_rni && rounding <= MOD_rpi)

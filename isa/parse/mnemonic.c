@@ -111,6 +111,8 @@ static const char *check_combination(const struct instruction *form)
         return "that comparison is for floats";
     if (compares && type_is_float(compared) && mode >= MOD_lo && mode <= MOD_hs)
         return "that comparison is for unsigned integers";
+    if (kind_of(form) == KIND_FLOAT && type_bits(type_info[form->type].element) == 16 && rounding > MOD_rn)
+        return "half-precision arithmetic rounds only with .rn";
     if (accesses_memory(form) && access_bytes(form) > 16)
         return "a vector may have at most 16 bytes";
     if (form->op == OP_cvt_float && to_integral && form->type != form->second_type)
