@@ -40,7 +40,7 @@ class Terminal(Case):
         self.assertEqual(status, 130, shown)
         self.assertRegex(shown, r"count_to \[[#.]{20}\] +\d+%")
         after_bar = shown.rpartition("\r\033[K")[2]
-        self.assertIn("instructions", after_bar)
+        self.assertIn("Partial result", after_bar)
         self.assertGreater(self.read_stats()["launches"][-1]["warp_instructions"], 0)
 
     def test_the_bar_shows_time_left_and_ctrl_c_reports_what_ran(self):
