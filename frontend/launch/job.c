@@ -48,7 +48,8 @@ bool job_resolve(struct job *job, const struct planned_launch *planned, struct l
         return diag->kind == DIAG_NOT_FOUND && blame_node(diag, planned->kernel ? planned->kernel : planned->node);
     launch->block = planned->block.x ? planned->block : kernel_info(launch->kernel)->required_block;
     return launch->block.x ||
-           fail_at_node(diag, planned->node, "this launch needs a 'block': how many threads, such as 256 or 16x16");
+           fail_at_node(diag, planned->node, "this launch needs %s: how many threads, such as 256 or 16x16",
+                        planned->node->at.line ? "a 'block'" : "--block");
 }
 
 static bool bind_launch(struct job *job, const struct planned_launch *planned, struct launch *launch, struct diag *diag)

@@ -56,7 +56,7 @@ class Usage(Case):
             (["run", "--"], "followed by a program"),
             (["run", "--", "./missing"], "cannot run './missing'"),
             (["run", "--print", "x", "--", "true"], "does not apply to a program"),
-            ([*SQUARES, "--args", "out,4"], "needs a 'block'"),
+            ([*SQUARES, "--args", "out,4"], "needs --block"),
             ([*SQUARES, "--block", "4", "--buffer", "x"], "must look like"),
             ([*SQUARES, "--block", "4", "--buffer", "x:f32"], "must be KEY=VALUE"),
             ([*SQUARES, "--block", "4", "--buffer", "x:typ=f32"], "--buffer x: error: a buffer has no key 'typ'"),
