@@ -195,7 +195,11 @@ static bool run_chip(struct chip *chip)
     grid->observers[grid->observer_count++] = &footprints;
     grid->observers[grid->observer_count++] = &counting;
     observers_subscribe(grid);
+    if (model->watcher)
+        model->watcher->started(model->watcher->context, grid, model->machine, &model->launch->occupancy);
     bool finished = arena_run(&model->arena, run->diag, simulate, chip);
+    if (model->watcher)
+        model->watcher->ended(model->watcher->context, model->now);
     grid->observer_count -= 2;
     observers_subscribe(grid);
     run_collect(run, &model->runner);

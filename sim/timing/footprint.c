@@ -1,5 +1,6 @@
 /* Turns a warp's addresses into what the hardware must do for them: lines to look up, passes through the banks. */
 #include "sim/exec/access.h"
+#include "sim/timing/layout.h"
 #include "sim/timing/model.h"
 
 /* Where the timing model puts what has no allocation. */
@@ -103,7 +104,6 @@ static void add_global(struct model *model, struct operation *operation, const s
               ideal_sectors(&sectors));
 }
 
-/* The same word of each lane lies side by side, so that a warp at one offset is coalesced. */
 static void add_local(struct model *model, struct operation *operation, const struct instruction_event *event,
                       lanemask lanes)
 {
@@ -116,7 +116,7 @@ static void add_local(struct model *model, struct operation *operation, const st
     sectors.count = sectors.collisions = sectors.highest = 0;
     for (uint32_t word = 0; word < divide_up(event->access->bytes, 4); word++)
         FOR_EACH_BIT (lane, lanes)
-            touch(&sectors, start + ((event->access->addresses[lane] / 4 + word) * config->warp_size + lane) * 4, 4,
+            touch(&sectors, start + local_word_offset(config, event->access->addresses[lane] / 4 + word, lane), 4,
                   false);
     request_lines(model, operation, &sectors, true);
     count(model, event->pc, CTR_local_requests, 1);
@@ -127,17 +127,13 @@ struct bank_load {
     uint32_t rows, lanes; /* the most distinct rows, and the most lanes, in any one bank */
 };
 
-/* An aligned access that is wider than a bank takes an aligned group of banks, which can count as one. */
-static struct bank_load load_on_banks(const struct config *config, const struct access *access, lanemask lanes)
+static struct bank_load load_on_banks(struct bank_rule rule, const struct access *access, lanemask lanes)
 {
-    uint64_t unit = max_u64(access->bytes, config->shared_interleave);
-    uint64_t banks = max_u64(config->shared_banks * config->shared_interleave / unit, 1);
-    uint32_t unit_shift = lowest_bit(unit), row_shift = lowest_bit(config->shared_banks * config->shared_bank_width);
     uint32_t rows[MAX_SHARED_BANKS][LANES];
     uint8_t row_count[MAX_SHARED_BANKS] = {0}, lane_count[MAX_SHARED_BANKS] = {0};
     struct bank_load load = {0};
     FOR_EACH_BIT (lane, lanes) {
-        uint32_t bank = access->addresses[lane] >> unit_shift & (banks - 1), row = access->addresses[lane] >> row_shift,
+        uint32_t bank = bank_of(rule, access->addresses[lane]), row = bank_row_of(rule, access->addresses[lane]),
                  at = 0;
         while (at < row_count[bank] && rows[bank][at] != row)
             at++;
@@ -150,21 +146,20 @@ static struct bank_load load_on_banks(const struct config *config, const struct 
     return load;
 }
 
-/* Lanes go in groups that fill one row of the banks; within a group, lanes on one row are served together. */
 static void add_shared(struct model *model, struct operation *operation, const struct instruction_event *event,
                        lanemask lanes)
 {
     const struct config *config = model->config;
-    uint64_t row_bytes = config->shared_banks * config->shared_bank_width, bytes = max_u64(event->access->bytes, 4);
-    uint32_t group = min_u64(max_u64(row_bytes / bytes, 1), LANES), passes_per_row = divide_up(bytes, row_bytes);
-    for (uint32_t first = 0; first < config->warp_size; first += group) {
-        lanemask members = lanes & low_bits(group) << first;
+    struct bank_rule rule = bank_rule_for(config, event->access->bytes);
+    for (uint32_t first = 0; first < config->warp_size; first += rule.group) {
+        lanemask members = lanes & low_bits(rule.group) << first;
         if (!members)
             continue;
-        struct bank_load load = load_on_banks(config, event->access, members);
+        struct bank_load load = load_on_banks(rule, event->access, members);
         bool atomic = operation->kind == KIND_ATOMIC;
-        operation->shared_passes += passes_per_row * (atomic ? load.lanes * config->shared_atomic_passes : load.rows);
-        operation->shared_conflicts += passes_per_row * (load.rows - 1);
+        operation->shared_passes +=
+            rule.passes_per_row * (atomic ? load.lanes * config->shared_atomic_passes : load.rows);
+        operation->shared_conflicts += rule.passes_per_row * (load.rows - 1);
     }
     if (operation->kind == KIND_ATOMIC) {
         struct sectors sectors;

@@ -214,8 +214,21 @@ static void issue(struct model *model, struct sm *sm, struct timed_warp *warp, b
     if (model->watcher)
         model->watcher->issued(model->watcher->context,
                                &(struct issue_event){model->now, waited.until, waited.reason, sm->index,
-                                                     scheduler->index, warp->warp, instruction, delay, is_second});
+                                                     scheduler->index, warp->warp, instruction, delay, is_second,
+                                                     waited.pc});
     warp_advance(model, warp);
+}
+
+struct issue_event timing_next_issue(const struct warp *warp)
+{
+    const struct timed_warp *timed = warp->owner;
+    return (struct issue_event){.ready_at = timed->wait.until,
+                                .reason = timed->wait.reason,
+                                .sm = timed->sm->index,
+                                .scheduler = timed->scheduler->index,
+                                .warp = warp,
+                                .instruction = timed->next,
+                                .blamed_pc = timed->wait.pc};
 }
 
 /* The two are neighbours in one stretch, independent, and not both for the load/store unit. */

@@ -3,6 +3,7 @@
 #ifndef SIM_TIMING_WATCHER_H
 #define SIM_TIMING_WATCHER_H
 
+#include "sim/config/occupancy.h"
 #include "sim/counters.h"
 #include "sim/exec/warp.h"
 #include "sim/machine/machine.h"
@@ -17,12 +18,21 @@ struct issue_event {
     const struct warp *warp;
     const struct machine_instruction *instruction;
     uint32_t bank_delay;
-    bool is_second; /* of a dual issue */
+    bool is_second;     /* of a dual issue */
+    uint32_t blamed_pc; /* what it waited for; the program's size if that was no instruction */
 };
+
+/* The story so far of a warp that is resident: `ready_at` may lie ahead, `instruction` is NULL at a barrier, and `now`
+ * is not set. For use within the watcher's calls. */
+struct issue_event timing_next_issue(const struct warp *warp);
 
 /* Every function must be set. */
 struct timing_watcher {
     void *context;
+    void (*started)(void *context, const struct grid *grid, const struct machine *machine,
+                    const struct occupancy *occupancy);
+    /* However the launch ends, and while its warps still exist. Only `charged` follows. */
+    void (*ended)(void *context, uint64_t now);
     void (*issued)(void *context, const struct issue_event *event);
     /* Each scheduler's cycles, in order and without gaps; `pc` is the program's size if no instruction is charged.
      * SMs that never get a block are not reported. */
