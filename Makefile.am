@@ -26,4 +26,5 @@ include sim/config/local.mk
 include sim/report/local.mk
 include frontend/local.mk
 include programs/local.mk
+include scripts/local.mk
 include tests/local.mk

@@ -132,6 +132,7 @@ l2:
   latency: 48                  # estimated: a hit takes 310 hot clocks in all
   width: 32B                   # [GMB] 348 bytes a cycle measured over the chip
   mshrs: 128                   # estimated
+  partial_write_clocks: 3      # estimated
   atomic_clocks: 9             # estimated
 
 dram:

@@ -132,6 +132,7 @@ l2:
   latency: 51                  # estimated: a hit takes 175 cycles in all
   width: 64B                   # estimated
   mshrs: 128                   # estimated
+  partial_write_clocks: 1      # estimated
   atomic_clocks: 1             # estimated
 
 dram:

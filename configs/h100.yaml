@@ -133,6 +133,7 @@ l2:
   latency: 67                  # [LUO] a hit takes 263 cycles in all
   width: 64B                   # [LUO] 4472 bytes a core cycle over the chip
   mshrs: 256                   # estimated
+  partial_write_clocks: 3      # [H100] scattered 4-byte stores reach 26 sectors a core cycle
   atomic_clocks: 1             # estimated
 
 dram:

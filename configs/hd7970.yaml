@@ -132,6 +132,7 @@ l2:
   latency: 32                  # estimated: a hit takes 190 cycles in all
   width: 64B                   # [AMD]
   mshrs: 256                   # estimated
+  partial_write_clocks: 2      # estimated
   atomic_clocks: 1             # estimated
 
 dram:

@@ -18,6 +18,32 @@ const char *module_source_path(const struct module *module, uint32_t number)
     return NULL;
 }
 
+const char *instruction_flaw(const struct instruction *form)
+{
+    enum modifier mode = modifier_of(form, GROUP_MODE), rounding = modifier_of(form, GROUP_ROUNDING);
+    enum type compared = form->op == OP_set ? form->second_type : form->type;
+    bool compares = form->op == OP_set || form->op == OP_setp;
+    bool to_integral = rounding >= MOD_rni && rounding <= MOD_rpi;
+    if (mode == MOD_wide && type_bits(form->type) == 64)
+        return ".wide needs a 16- or 32-bit type";
+    if (compares && !type_is_float(compared) && mode >= MOD_equ)
+        return "that comparison is for floats";
+    if (compares && type_is_float(compared) && mode >= MOD_lo && mode <= MOD_hs)
+        return "that comparison is for unsigned integers";
+    if (kind_of(form) == KIND_FLOAT && type_bits(type_info[form->type].element) == 16 && rounding > MOD_rn)
+        return "half-precision arithmetic rounds only with .rn";
+    if (accesses_memory(form) && access_bytes(form) > 16)
+        return "a vector may have at most 16 bytes";
+    if (form->op == OP_cvt_float && to_integral && form->type != form->second_type)
+        return "rounding to an integral value needs two equal types";
+    if (form->op == OP_cvt_float && !rounding && type_bits(form->type) < type_bits(form->second_type))
+        return "a narrowing conversion needs .rn, .rz, .rm or .rp";
+    if ((form->op == OP_add || form->op == OP_sub || form->op == OP_mad) && modifier_of(form, GROUP_LIMIT) &&
+        form->type != TYPE_s32)
+        return ".sat needs .s32";
+    return NULL;
+}
+
 uint32_t instruction_level(const struct instruction *instruction)
 {
     enum { HALF_ARITHMETIC = 53, DOUBLE_ATOMICS = 60, BFLOAT = 80 };

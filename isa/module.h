@@ -149,6 +149,9 @@ static inline bool is_strong_access(const struct instruction *instruction)
             (modifier_of(instruction, GROUP_ORDER) || modifier_of(instruction, GROUP_CACHING) == MOD_cv));
 }
 
+/* Checks the rules between modifiers and types that a row of ops.def cannot state. Returns what is wrong, or NULL. */
+const char *instruction_flaw(const struct instruction *form);
+
 /* The first compute capability that has it, as major * 10 + minor. */
 uint32_t instruction_level(const struct instruction *instruction);
 

@@ -28,3 +28,9 @@ const struct special_info special_info[SPECIAL_COUNT] = {
     SPECIALS(AS_ROW)
 #undef AS_ROW
 };
+
+const struct modifier_info modifier_info[MOD_COUNT] = {{"", GROUP_COUNT},
+#define AS_ROW(group, name) {#name, GROUP_##group},
+                                                       MODIFIERS(AS_ROW)
+#undef AS_ROW
+};

@@ -90,6 +90,13 @@ enum modifier {
         MOD_COUNT
 };
 
+struct modifier_info {
+    const char *spelling;
+    enum modifier_group group;
+};
+
+extern const struct modifier_info modifier_info[MOD_COUNT];
+
 /* How a special register's value varies. */
 enum variance { VARIES_BY_LAUNCH, VARIES_BY_BLOCK, VARIES_BY_WARP, VARIES_BY_LANE, VARIES_IN_TIME };
 

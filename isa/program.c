@@ -8,11 +8,19 @@ enum { RESERVED_SHARED_BYTES = 1024, MAX_SHARED_BYTES = 16 << 20, DYNAMIC_SHARED
 
 enum builtin builtin_of(const struct function *function)
 {
-    if (function->is_defined)
-        return BUILTIN_NONE;
-    if (!strcmp(function->name, "vprintf") && function->params.count == 2)
-        return BUILTIN_PRINTF;
-    return !strcmp(function->name, "__assertfail") && function->params.count == 5 ? BUILTIN_ASSERT : BUILTIN_NONE;
+    static const struct {
+        const char *name;
+        uint32_t parameters;
+    } builtins[BUILTIN_COUNT] = {
+        [BUILTIN_PRINTF] = {"vprintf", 2},
+        [BUILTIN_ASSERT] = {"__assertfail", 5},
+        [BUILTIN_MALLOC] = {"malloc", 1},
+        [BUILTIN_FREE] = {"free", 1},
+    };
+    for (enum builtin i = BUILTIN_NONE + 1; !function->is_defined && i < BUILTIN_COUNT; i++)
+        if (!strcmp(function->name, builtins[i].name) && function->params.count == builtins[i].parameters)
+            return i;
+    return BUILTIN_NONE;
 }
 
 struct location program_location(const struct program *program, uint32_t pc)
@@ -34,11 +42,13 @@ void program_describe(const struct program *program, uint32_t pc, struct diag *d
 static void add_routine(struct arena *arena, struct program *program, uint32_t index, struct location needed_at)
 {
     const struct function *function = program->module->functions.items[index];
+    program->builtins |= bit(builtin_of(function));
     if (program->routine_of[index] != NO_INDEX || builtin_of(function))
         return;
     if (!function->is_defined)
         arena_fail(arena, DIAG_UNSUPPORTED, needed_at,
-                   "'%s' has no body in this module; of external functions, only vprintf and __assertfail are supplied",
+                   "'%s' has no body in this module; of external functions, only vprintf, __assertfail, malloc and "
+                   "free are supplied",
                    function->name);
     if (function->problem) {
         *arena->diag = (struct diag){.kind = DIAG_UNSUPPORTED};

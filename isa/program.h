@@ -7,7 +7,7 @@
 #include "isa/flow.h"
 
 /* Functions that the device supplies. */
-enum builtin { BUILTIN_NONE, BUILTIN_PRINTF, BUILTIN_ASSERT };
+enum builtin { BUILTIN_NONE, BUILTIN_PRINTF, BUILTIN_ASSERT, BUILTIN_MALLOC, BUILTIN_FREE, BUILTIN_COUNT };
 
 enum { MAX_STRETCH = 256 };
 
@@ -31,6 +31,7 @@ struct program {
     uint32_t *routine_of;          /* by the module's function; NO_INDEX if it is not linked */
     struct site *sites;            /* by pc */
     uint32_t size;
+    uint32_t builtins;        /* a bit for each that it calls */
     uint32_t *shared_offsets; /* by the module's variable */
     uint32_t static_shared_bytes, dynamic_shared_offset;
     uint32_t reserved_shared_bytes; /* at the start, if the code asks where the system's part is */

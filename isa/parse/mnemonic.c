@@ -16,15 +16,6 @@ struct mnemonic {
     uint32_t type_count;
 };
 
-static const struct {
-    const char *spelling;
-    enum modifier_group group;
-} modifier_info[MOD_COUNT] = {{"", GROUP_COUNT},
-#define AS_ROW(group, name) {#name, GROUP_##group},
-                              MODIFIERS(AS_ROW)
-#undef AS_ROW
-};
-
 static bool same_text(struct text a, const char *start, size_t length)
 {
     return a.length == length && !memcmp(a.start, start, length);
@@ -98,40 +89,13 @@ static void apply_word(struct instruction *form, struct text word)
             form->modifiers[modifier_info[i].group] = (uint8_t)i;
 }
 
-/* The rules that a row's pattern cannot state. Returns what is wrong, or NULL. */
-static const char *check_combination(const struct instruction *form)
-{
-    enum modifier mode = modifier_of(form, GROUP_MODE), rounding = modifier_of(form, GROUP_ROUNDING);
-    enum type compared = form->op == OP_set ? form->second_type : form->type;
-    bool compares = form->op == OP_set || form->op == OP_setp;
-    bool to_integral = rounding >= MOD_rni && rounding <= MOD_rpi;
-    if (mode == MOD_wide && type_bits(form->type) == 64)
-        return ".wide needs a 16- or 32-bit type";
-    if (compares && !type_is_float(compared) && mode >= MOD_equ)
-        return "that comparison is for floats";
-    if (compares && type_is_float(compared) && mode >= MOD_lo && mode <= MOD_hs)
-        return "that comparison is for unsigned integers";
-    if (kind_of(form) == KIND_FLOAT && type_bits(type_info[form->type].element) == 16 && rounding > MOD_rn)
-        return "half-precision arithmetic rounds only with .rn";
-    if (accesses_memory(form) && access_bytes(form) > 16)
-        return "a vector may have at most 16 bytes";
-    if (form->op == OP_cvt_float && to_integral && form->type != form->second_type)
-        return "rounding to an integral value needs two equal types";
-    if (form->op == OP_cvt_float && !rounding && type_bits(form->type) < type_bits(form->second_type))
-        return "a narrowing conversion needs .rn, .rz, .rm or .rp";
-    if ((form->op == OP_add || form->op == OP_sub || form->op == OP_mad) && modifier_of(form, GROUP_LIMIT) &&
-        form->type != TYPE_s32)
-        return ".sat needs .s32";
-    return NULL;
-}
-
 static struct instruction build_form(struct parser *p, struct location at, const struct mnemonic *mnemonic,
                                      enum opcode op)
 {
     struct instruction form = {.op = op, .type = mnemonic->types[0], .second_type = mnemonic->types[1], .elements = 1};
     for (uint32_t i = 0; i < mnemonic->word_count; i++)
         apply_word(&form, mnemonic->words[i]);
-    const char *wrong = check_combination(&form);
+    const char *wrong = instruction_flaw(&form);
     if (wrong)
         parse_refuse(p, at, "cannot run '%.*s': %s", TEXT_ARGS(mnemonic->whole), wrong);
     return form;

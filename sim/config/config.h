@@ -36,7 +36,7 @@ struct config {
     uint64_t l1_store_evicts, l1_latency, l1_mshrs, l1_write_slots;
     uint64_t link_latency, link_width;
     uint64_t l2_size, l2_slices, l2_line, l2_fill, l2_ways, l2_indexing, l2_replacement, l2_latency, l2_width;
-    uint64_t l2_mshrs, l2_atomic_clocks;
+    uint64_t l2_mshrs, l2_partial_write_clocks, l2_atomic_clocks;
     uint64_t dram_size, dram_channels, dram_bus_bits, dram_data_rate, dram_burst, dram_interleave, dram_banks, dram_row;
     uint64_t dram_queue, dram_latency, dram_activate, dram_precharge, dram_row_cycle, dram_turnaround, dram_refresh;
     uint64_t dram_ecc, dram_ecc_cost;

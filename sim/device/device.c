@@ -24,6 +24,7 @@ void device_destroy(struct device *device)
         device_unload(device, device->modules);
     memory_release(&device->memory);
     l2_empty(&device->l2);
+    free(device->heap);
     free(device->tallies);
     free(device);
 }

@@ -3,12 +3,14 @@
 #define SIM_DEVICE_INTERNAL_H
 
 #include "sim/device/device.h"
+#include "sim/device/heap.h"
 #include "sim/timing/timing.h"
 
 struct device {
     struct config config;
     struct device_options options;
     struct memory memory;
+    struct heap *heap;
     struct l2_contents l2;
     struct loaded_module *modules;
     uint64_t launches, cycles;

@@ -7,7 +7,7 @@
 #include "sim/device/internal.h"
 #include "sim/exec/observer.h"
 
-enum { MAX_GRID_X = INT32_MAX, MAX_GRID_YZ = 65535, MAX_BLOCK_Z = 64 };
+enum { MAX_GRID_X = INT32_MAX, MAX_GRID_YZ = 65535, MAX_BLOCK_Z = 64, MIN_PRIVATE_MEMORY = 256 << 20 };
 
 static void PRINTF_LIKE(2, 3) add_note(struct launch_result *result, const char *format, ...)
 {
@@ -77,6 +77,22 @@ static uint32_t fit_registers(const struct config *config, const struct kernel *
     return registers;
 }
 
+/* On hardware too, the local memory of all the threads that can be resident must fit in DRAM. */
+static bool check_private_memory(const struct config *config, const struct launch *launch,
+                                 const struct occupancy *occupancy, struct diag *diag)
+{
+    uint64_t per_thread = launch->kernel->info.local_bytes + launch->kernel->code->layouts[0].register_bytes / LANES;
+    uint64_t threads =
+        min_u64(dim3_volume(launch->grid), occupancy->blocks * config->sm_count) * dim3_volume(launch->block);
+    if (per_thread <= MAX_LOCAL_BYTES && per_thread * threads <= max_u64(config->dram_size, MIN_PRIVATE_MEMORY))
+        return true;
+    return diag_fail(diag, DIAG_BAD_LAUNCH,
+                     "%" PRIu64 " resident threads with %" PRIu64
+                     " bytes of local memory and registers each do not fit: a thread may have 512 KiB, and all of them "
+                     "dram.size; use smaller arrays or fewer threads",
+                     threads, per_thread);
+}
+
 bool device_plan(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag)
 {
     const struct kernel *kernel = launch->kernel;
@@ -94,7 +110,8 @@ bool device_plan(struct device *device, const struct launch *launch, struct laun
     result->total.counters[CTR_registers] = needs.registers =
         fit_registers(&device->config, kernel, needs.threads, result);
     note_missing_instructions(&device->config, result->program, result);
-    return occupancy_compute(&device->config, needs, &result->occupancy, diag);
+    return occupancy_compute(&device->config, needs, &result->occupancy, diag) &&
+           check_private_memory(&device->config, launch, &result->occupancy, diag);
 }
 
 static struct grid describe_grid(struct device *device, const struct launch *launch)
@@ -106,6 +123,7 @@ static struct grid describe_grid(struct device *device, const struct launch *lau
         .code = kernel->code,
         .config = &device->config,
         .memory = &device->memory,
+        .heap = device->heap,
         .kernel_name = kernel->info.name,
         .size = launch->grid,
         .block_size = launch->block,
@@ -181,6 +199,9 @@ static bool run_grid(struct device *device, const struct launch *launch, struct 
 bool device_launch(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag)
 {
     if (!device_plan(device, launch, result, diag))
+        return false;
+    if (!device->heap && result->program->builtins & (bit(BUILTIN_MALLOC) | bit(BUILTIN_FREE)) &&
+        !(device->heap = heap_create(&device->memory, diag)))
         return false;
     struct grid grid = describe_grid(device, launch);
     bool watched = grid.observer_count || !device->options.functional;

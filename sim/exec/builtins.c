@@ -1,9 +1,12 @@
-/* printf and assert. A format is the kernel's text, so each conversion is checked and rebuilt before the host sees it.
+/* printf, assert, malloc and free. A format is the kernel's text, so each conversion is checked and rebuilt before the
+ * host sees it.
  */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "isa/arith/float.h"
+#include "sim/device/heap.h"
 #include "sim/exec/control.h"
 #include "sim/exec/fault.h"
 
@@ -179,6 +182,15 @@ bool execute_builtin(struct lanes *lanes, const struct op *op, uint32_t lane, en
                      const uint64_t *arguments, uint64_t *result)
 {
     struct caller caller = {lanes, op, lane, arguments[1], 0};
-    return builtin == BUILTIN_PRINTF ? device_printf(&caller, arguments[0], result)
-                                     : fail_assertion(&caller, arguments);
+    struct heap *heap = lanes->warp->block->grid->heap;
+    switch (builtin) {
+    case BUILTIN_PRINTF: return device_printf(&caller, arguments[0], result);
+    case BUILTIN_MALLOC: *result = heap_take(heap, arguments[0]); return true;
+    case BUILTIN_FREE:
+        return !arguments[0] || heap_give_back(heap, arguments[0]) ||
+               report_fault(lanes, op, lane, DIAG_BAD_ADDRESS,
+                            "free of 0x%" PRIx64 ", which malloc did not return or which is already free",
+                            arguments[0]);
+    default: return fail_assertion(&caller, arguments);
+    }
 }

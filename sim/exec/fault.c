@@ -111,7 +111,7 @@ bool report_bad_access(const struct lanes *lanes, const struct op *op, uint32_t 
     return false;
 }
 
-static void describe_path(const struct warp *warp, const struct path *path, struct diag *diag)
+static void describe_path(const struct warp *warp, const struct path *path, bool is_stuck, struct diag *diag)
 {
     const struct block *block = warp->block;
     describe_index("\n  block", block->index, diag);
@@ -122,7 +122,7 @@ static void describe_path(const struct warp *warp, const struct path *path, stru
                     barrier->arrived / LANES, barrier->expected ? barrier->expected / LANES : block->live_halves);
     } else if (path->state == PATH_AT_COLLECTIVE) {
         diag_append(diag, "waiting for the other lanes of its member mask, at ");
-    } else if (warp->futile_checks) {
+    } else if (is_stuck) {
         diag_append(diag, "spinning on address 0x%" PRIx64, warp->polled_address);
         if (memory_find(block->grid->memory, warp->polled_address)) {
             diag_append(diag, ", ");
@@ -152,7 +152,7 @@ void report_deadlock(const struct block *blocks, bool whole_list, struct diag *d
                     continue;
                 }
                 shown[shown_count++] = path->pc;
-                describe_path(warp, path, diag);
+                describe_path(warp, path, true, diag);
             }
         }
     }
@@ -164,7 +164,7 @@ void describe_running(const struct block *block, struct diag *diag)
 {
     for (uint32_t w = 0; w < block->warp_count; w++) {
         if (block->warps[w].current) {
-            describe_path(&block->warps[w], block->warps[w].current, diag);
+            describe_path(&block->warps[w], block->warps[w].current, false, diag);
             return;
         }
     }

@@ -12,6 +12,7 @@ enum {
     WARP_TURN = 1 << 14,        /* instructions before a warp lets its neighbours run */
     BLOCK_TURN = 1 << 20,       /* and a block its own */
     COLLECT_INTERVAL = 1 << 16, /* between two looks at the shared counts; a shorter launch needs no second thread */
+    QUIET_ROUNDS = 64,          /* before blocks that show no sign of waiting get company all the same */
     STUCK_ROUNDS_TOGETHER = 64,
     STUCK_ROUNDS_ALONE = 3,
     MAX_THREADS = 256,
@@ -34,7 +35,7 @@ struct worker {
     bool leads, alone, failed;
     struct block *blocks, **last_link; /* oldest first */
     struct block *spare;
-    uint64_t block_count, blocks_done, failed_block;
+    uint64_t block_count, blocks_done, failed_block, quiet_rounds;
     struct runner runner;
 };
 
@@ -182,6 +183,13 @@ static bool may_go_on(struct worker *worker)
     return !LOAD(team->stop) && (worker->alone || !LOAD(team->go_alone));
 }
 
+static bool may_be_waiting(struct worker *worker)
+{
+    bool polled = worker->runner.saw_polling;
+    worker->runner.saw_polling = false;
+    return polled || ++worker->quiet_rounds % QUIET_ROUNDS == 0;
+}
+
 /* More at a time the more there are, or a barrier across the grid would take quadratic time. */
 static bool start_more_blocks(struct worker *worker, uint64_t capacity)
 {
@@ -221,7 +229,7 @@ static void *work(void *context)
         uint64_t ended = run_round(worker);
         if (ended - !worker->blocks)
             ADD(team->resident, -(ended - !worker->blocks));
-        if (ended || worker->failed || start_more_blocks(worker, team->run->capacity)) {
+        if (ended || worker->failed || !may_be_waiting(worker) || start_more_blocks(worker, team->run->capacity)) {
             stuck_rounds = 0;
         } else if ((stuck_rounds = watch_for_stalemate(worker->blocks, stuck_rounds)) >= patience) {
             stuck_rounds = 0;

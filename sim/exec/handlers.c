@@ -73,9 +73,9 @@ static bool test_space(struct lanes *lanes, const struct op *op, uint32_t mask)
 {
     FOR_EACH_BIT (lane, mask) {
         enum space space = space_of_generic(read_lane(lanes, op->places[1], lane));
-        /* The windows of constants and kernel parameters lie within the global one. */
-        bool inside = space == op->instruction->space ||
-                      (op->instruction->space == SPACE_GLOBAL && (space == SPACE_CONST || space == SPACE_PARAM));
+        /* The window of kernel parameters lies within the global one. */
+        bool inside =
+            space == op->instruction->space || (op->instruction->space == SPACE_GLOBAL && space == SPACE_PARAM);
         write_lane(lanes, op->places[0], lane, inside);
     }
     return true;

@@ -68,6 +68,7 @@ bool check_progress(struct warp *warp)
         return true;
     }
     warp->polled = false;
+    warp->block->runner->saw_polling = true;
     if (++path->polls % TURNS_PER_CHECK)
         return false;
     uint64_t now = fingerprint(warp, path);

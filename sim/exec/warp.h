@@ -14,6 +14,7 @@ struct grid {
     const struct code *code;
     const struct config *config;
     const struct memory *memory;
+    struct heap *heap; /* NULL unless some kernel has needed it */
     const char *kernel_name;
     struct dim3 size, block_size;
     uint32_t shared_bytes, dynamic_shared_bytes;
@@ -31,6 +32,7 @@ struct grid {
 struct runner {
     uint64_t warp_instructions, thread_instructions, forced_switches;
     bool needed_independent_threads; /* a lane ended the wait of another in its own warp */
+    bool saw_polling;                /* a loop that watches memory has come round; the scheduler clears it */
     const struct allocation *recent[4];
     uint32_t next_recent;
     struct diag fault;

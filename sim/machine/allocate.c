@@ -3,7 +3,7 @@
 #include "isa/liveness.h"
 #include "sim/machine/passes.h"
 
-enum { MAX_BANKS = 32, MAX_NEIGHBOURS = 32 };
+enum { MAX_BANKS = 32, MAX_NEIGHBOURS = 32, PLENTY_OF_ENTRIES = 512 };
 
 struct allocator {
     struct lowering *lowering;
@@ -79,7 +79,7 @@ static void assign_entries(struct allocator *allocator, const struct lifetime *l
         for (; lifetimes[order.by_end[expired]].end < lifetimes[value].start; expired++) {
             uint32_t old = order.by_end[expired], entry = allocator->entry[old] - 1;
             /* Reusing the entry of a result that nobody waits for would make its next owner wait instead. */
-            if (lifetimes[old].is_read)
+            if (lifetimes[old].is_read || entry >= PLENTY_OF_ENTRIES)
                 *LIST_ADD(lowering->arena, allocator->vacant[entry % banks]) = entry;
         }
         uint32_t bank = choose_bank(allocator, value);

@@ -67,7 +67,7 @@ static void request_lines(struct model *model, struct operation *operation, cons
         }
         highest = max_u64(highest, line);
         request->sectors |= bit((address - line) / SECTOR_BYTES);
-        request->rounds += sector->rounds;
+        request->rounds += operation->kind == KIND_STORE ? sector->bytes != UINT32_MAX : sector->rounds;
     }
 }
 

@@ -102,9 +102,11 @@ static bool look_up(struct model *model, struct slice *slice, struct packet *pac
 
 static uint64_t service_ticks(const struct config *config, const struct packet *packet)
 {
-    uint64_t clocks = packet->kind == PACKET_ATOMIC
-                          ? packet->rounds * config->l2_atomic_clocks
-                          : divide_up(count_bits(packet->sectors) * SECTOR_BYTES, config->l2_width);
+    uint64_t clocks = divide_up(count_bits(packet->sectors) * SECTOR_BYTES, config->l2_width);
+    if (packet->kind == PACKET_ATOMIC)
+        clocks = packet->rounds * config->l2_atomic_clocks;
+    else if (packet->kind == PACKET_WRITE)
+        clocks = max_u64(clocks, packet->rounds * config->l2_partial_write_clocks);
     return clocks * TICKS_PER_CYCLE * config->core_mhz / config->l2_mhz;
 }
 

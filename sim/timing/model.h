@@ -42,7 +42,7 @@ struct line_request {
     uint64_t address; /* physical, of a line */
     sector_mask sectors;
     bool is_local;
-    uint16_t rounds; /* of an atomic, summed over its sectors */
+    uint16_t rounds; /* of an atomic, summed over its sectors; of a store, the sectors that it does not fill */
 };
 
 /* One warp's memory instruction, from its execution until its last reply. */

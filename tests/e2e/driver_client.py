@@ -44,17 +44,25 @@ def function(name, module=None):
     return handle
 
 
-def upload(*words):
-    address, size = c_uint64(), c_size_t(4 * len(words))
+def upload_bytes(data):
+    address, size = c_uint64(), c_size_t(len(data))
     must(cuda.cuMemAlloc_v2(byref(address), size))
-    must(cuda.cuMemcpyHtoD_v2(address, (c_uint32 * len(words))(*words), size))
+    must(cuda.cuMemcpyHtoD_v2(address, data, size))
     return address
 
 
+def download_bytes(address, size):
+    data = ctypes.create_string_buffer(size)
+    must(cuda.cuMemcpyDtoH_v2(data, address, c_size_t(size)))
+    return data.raw
+
+
+def upload(*words):
+    return upload_bytes(bytes((c_uint32 * len(words))(*words)))
+
+
 def download(address, count):
-    words = (c_uint32 * count)()
-    must(cuda.cuMemcpyDtoH_v2(words, address, c_size_t(4 * count)))
-    return list(words)
+    return list(memoryview(download_bytes(address, 4 * count)).cast("I"))
 
 
 def launch(kernel, *args, blocks=1, threads=1):

@@ -1,0 +1,8 @@
+EXTRA_DIST += quickstart scripts/install-packages
+
+# clang-tidy on every C file in git, or on TIDY_FILES, with the flags that any of them may need.
+TIDY_FILES = $$(git ls-files '*.c')
+tidy:
+	@cd $(srcdir) && printf '%s\n' $(TIDY_FILES) | xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- \
+	  -std=c11 -I. $(DEFS) $(AM_CPPFLAGS) $(SDL_CFLAGS) -DVECTOR_BACKEND=portable
+.PHONY: tidy

@@ -1,0 +1,54 @@
+"""Runs the kernels of this folder through libcuda.so.1 and prints a digest of each one's output.
+
+On a GPU it makes the recordings that the tests compare the simulator with:
+
+    python3 tests/hardware/record.py forms > tests/hardware/h100-forms.txt
+    python3 tests/hardware/record.py programs > tests/hardware/h100-programs.txt
+"""
+
+import array
+import ctypes
+import hashlib
+import random
+import re
+import sys
+from pathlib import Path
+
+FOLDER = Path(__file__).resolve().parent
+sys.path.insert(0, str(FOLDER.parent / "e2e"))
+
+import driver_client as client  # noqa: E402
+import forms  # noqa: E402
+
+
+def run(kernel, data, output_bytes, blocks, threads):
+    source, target = client.upload_bytes(data), client.upload_bytes(bytes(output_bytes))
+    client.must(client.launch(kernel, source, target, blocks=blocks, threads=threads))
+    client.must(client.cuda.cuCtxSynchronize())
+    ctypes.CDLL(None).fflush(None)
+    output = client.download_bytes(target, output_bytes)
+    client.must(client.cuda.cuMemFree_v2(source))
+    client.must(client.cuda.cuMemFree_v2(target))
+    return output
+
+
+def run_forms():
+    for name, ptx, data in forms.all_forms():
+        module = client.load(ptx.encode())
+        yield name, run(client.function("k", module), data, forms.THREADS * forms.SLOT, forms.THREADS // 256, 256)
+        client.must(client.cuda.cuModuleUnload(module))
+
+
+def run_programs():
+    rng = random.Random(1)
+    data = array.array("I", (rng.getrandbits(32) for _ in range(3 * 96))).tobytes()
+    for path in sorted(FOLDER.glob("*.ptx")):
+        module = client.load(path.read_bytes())
+        for name in re.findall(r"\.entry (\w+)", path.read_text()):
+            yield f"{path.name} {name}", run(client.function(name, module), data, len(data), 3, 96)
+
+
+if __name__ == "__main__":
+    client.start()
+    for name, output in {"forms": run_forms, "programs": run_programs}[sys.argv[1]]():
+        print(name, hashlib.sha256(output).hexdigest()[:16], flush=True)
