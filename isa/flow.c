@@ -1,5 +1,15 @@
 #include "isa/flow.h"
 
+void flow_limit_work(struct arena *arena, const struct flow *flow, uint64_t steps)
+{
+    enum { MAX_STEPS = 1 << 28 };
+    if (steps > MAX_STEPS)
+        arena_fail(
+            arena, DIAG_UNSUPPORTED, flow->at,
+            "this function's %u basic blocks are too tangled to analyse; split it, or nest its loops less deeply",
+            flow->block_count);
+}
+
 static bool ends_block(const struct instruction *instruction)
 {
     return kind_of(instruction) == KIND_BRANCH || kind_of(instruction) == KIND_LEAVE;
@@ -67,6 +77,7 @@ struct graph {
     index_list *successors, *predecessors;
     uint32_t *rank; /* post-order number from the exit, counting from 1; 0 if the exit cannot be reached */
     index_list order;
+    uint64_t steps;
 };
 
 static void add_edge(struct arena *arena, struct graph *graph, uint32_t from, uint32_t to)
@@ -135,9 +146,9 @@ static void rank_from_exit(struct arena *arena, struct graph *graph)
     }
 }
 
-static uint32_t common_dominator(const struct graph *graph, const uint32_t *dominator, uint32_t a, uint32_t b)
+static uint32_t common_dominator(struct graph *graph, const uint32_t *dominator, uint32_t a, uint32_t b)
 {
-    while (a != b) {
+    for (; a != b; graph->steps++) {
         if (graph->rank[a] < graph->rank[b])
             a = dominator[a];
         else
@@ -147,7 +158,7 @@ static uint32_t common_dominator(const struct graph *graph, const uint32_t *domi
 }
 
 /* The iterative method of Cooper, Harvey and Kennedy, on the reversed graph. */
-static uint32_t *post_dominators(struct arena *arena, const struct graph *graph)
+static uint32_t *post_dominators(struct arena *arena, const struct flow *flow, struct graph *graph)
 {
     uint32_t *dominator = ARENA_NEW(arena, uint32_t, graph->exit + 1);
     for (uint32_t node = 0; node < graph->exit; node++)
@@ -162,6 +173,7 @@ static uint32_t *post_dominators(struct arena *arena, const struct graph *graph)
                 if (dominator[next] != NO_INDEX)
                     best = best == NO_INDEX ? next : common_dominator(graph, dominator, best, next);
             }
+            flow_limit_work(arena, flow, ++graph->steps);
             changed |= dominator[node] != best;
             dominator[node] = best;
         }
@@ -183,7 +195,7 @@ static void find_meetings(struct arena *arena, const struct function *function, 
         if (!graph.rank[b])
             add_edges(arena, function, flow, &graph, b, true);
     rank_from_exit(arena, &graph);
-    const uint32_t *dominator = post_dominators(arena, &graph);
+    const uint32_t *dominator = post_dominators(arena, flow, &graph);
     for (uint32_t b = 0; b < count; b++)
         if (!flow->blocks[b].leaves_early)
             flow->blocks[b].meeting = dominator[b] == graph.exit ? NO_INDEX : dominator[b];
@@ -191,7 +203,7 @@ static void find_meetings(struct arena *arena, const struct function *function, 
 
 struct flow flow_analyse(struct arena *arena, const struct function *function)
 {
-    struct flow flow = {0};
+    struct flow flow = {.at = function->at};
     find_blocks(arena, function, &flow);
     find_edges(arena, function, &flow);
     find_meetings(arena, function, &flow);

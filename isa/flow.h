@@ -22,7 +22,12 @@ struct flow {
     struct basic_block *blocks; /* in the order of the code; the entry is the first */
     uint32_t block_count;
     uint32_t *block_of; /* by instruction */
+    struct location at; /* of the function */
 };
+
+/* Analyses of flow take quadratic time on code made for it, such as thousands of nested loops. Each counts its steps,
+ * and this fails through the arena past a number that real kernels stay far below. */
+void flow_limit_work(struct arena *arena, const struct flow *flow, uint64_t steps);
 
 struct flow flow_analyse(struct arena *arena, const struct function *function);
 

@@ -129,10 +129,12 @@ struct liveness liveness_analyse(struct arena *arena, const struct code_uses *co
         .weight_changes = ARENA_NEW(arena, int32_t, times + 1),
     };
     struct liveness liveness = {ARENA_NEW(arena, struct lifetime, code->register_count), 0};
+    uint64_t steps = 0;
     for (uint32_t r = 0, first = 0; r < code->register_count; first = ends[r++]) {
         walk.mark = r + 1;
         walk.lifetime = &liveness.registers[r];
         follow_register(&walk, grouped + first, ends[r] - first);
+        flow_limit_work(arena, code->flow, steps += walk.visited_count);
     }
     int32_t weight = 0;
     for (uint32_t time = 0; time < times; time++) {

@@ -4,6 +4,7 @@
 
 #include "isa/bits.h"
 
+enum { MAX_INSTRUCTIONS = 2000000 };
 enum { RESERVED_SHARED_BYTES = 1024, MAX_SHARED_BYTES = 16 << 20, DYNAMIC_SHARED_ALIGNMENT = 16 };
 
 enum builtin builtin_of(const struct function *function)
@@ -55,6 +56,9 @@ static void add_routine(struct arena *arena, struct program *program, uint32_t i
         diag_append(arena->diag, "%s", function->problem);
         arena_abandon(arena);
     }
+    if (program->size + function->code.count > MAX_INSTRUCTIONS)
+        arena_fail(arena, DIAG_UNSUPPORTED, function->at,
+                   "a kernel and its functions may have at most %d instructions; split it", MAX_INSTRUCTIONS);
     program->routine_of[index] = program->routines.count;
     *LIST_ADD(arena, program->routines) = (struct routine){function, program->size, flow_analyse(arena, function)};
     program->size += function->code.count;

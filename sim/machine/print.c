@@ -14,8 +14,8 @@ static int print_ptx(const struct program *program, uint32_t pc, FILE *stream)
 static void print_machine_instruction(const struct machine *machine, const struct machine_instruction *instruction,
                                       FILE *stream)
 {
-    fprintf(stream, " | %6u  %-8s", machine->program->sites[instruction->pc].instruction->line,
-            unit_names[instruction->unit]);
+    fprintf(stream, " | %6u  %-*s", machine->program->sites[instruction->pc].instruction->line,
+            instruction->result_count + instruction->source_count ? 8 : 0, unit_names[instruction->unit]);
     for (uint32_t i = 0; i < instruction->result_count; i++)
         fprintf(stream, " R%u", instruction->results[i]);
     if (instruction->result_count && instruction->source_count)

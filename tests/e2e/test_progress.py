@@ -72,7 +72,7 @@ class ProgressTest(KernelCase):
 
     def test_a_wait_that_gives_up_is_no_deadlock(self):
         counted = "add.u32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, 3000;"
-        in_memory = "ld.u32 %r3, [%own+4]; add.u32 %r3, %r3, 1; st.u32 [%own+4], %r3; setp.lt.u32 %p1, %r3, 3000; mov.u32 %r3, 0;"
+        in_memory = f"ld.u32 %r3, [%own+4]; {counted} st.u32 [%own+4], %r3; mov.u32 %r3, 0;"
         clocked = "mov.u32 %r3, %clock; setp.lt.u32 %p1, %r3, 400000; mov.u32 %r3, 0;"
         for test in [counted, in_memory, clocked]:
             body = f"""

@@ -46,7 +46,10 @@ ALWAYS_INLINE struct region find_region(const struct lanes *lanes, const struct 
     if (space == SPACE_LOCAL)
         return (struct region){lanes->local, bias + (op->frame_relative ? lanes->local_base : 0), lanes->local_top,
                                true};
-    const struct allocation *found = space == SPACE_PARAM ? NULL : find_allocation(lanes->warp->block, address);
+    const struct grid *grid = lanes->warp->block->grid;
+    if (space == SPACE_PARAM)
+        return (struct region){(char *)grid->params, bias, stores ? 0 : grid->param_bytes, false};
+    const struct allocation *found = find_allocation(lanes->warp->block, address);
     if (!found || (stores && found->is_constant))
         return (struct region){0};
     return (struct region){found->host, bias - found->address, found->size, false};
