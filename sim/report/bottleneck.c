@@ -10,7 +10,6 @@
 #include "isa/bits.h"
 #include "sim/report/metrics.h"
 
-static const double SATURATED = 0.6; /* a part this busy sets the pace */
 static const double HALF = 0.5;
 static const double WASTEFUL = 0.7; /* less than this share of useful sectors, passes or lanes is worth naming */
 
@@ -21,40 +20,30 @@ struct evidence {
     const struct launch_result *result;
     const uint64_t *count;
     struct metrics metrics;
-    double working_cycles; /* without the launch overhead */
-    double working_sms;    /* that hold a block, as a mean over those cycles */
 };
 
 /* The habits that can explain a busy part or a stall. */
 enum suspect { SCATTER = 1, CONFLICTS = 2, COLLISIONS = 4, IDLE_LANES = 8, FEW_WARPS = 16, LOCAL = 32 };
 
-struct part {
-    const char *kind, *words, *advice;
-    enum counter busy; /* CTR_COUNT for the schedulers, whose busy cycles are a stall reason */
-    bool per_sm;
-    uint32_t suspects;
-};
-
-static const struct part parts[] = {
-    {"dram", "DRAM", "move fewer bytes, or reuse them on the chip", CTR_dram_busy_cycles, false, SCATTER | LOCAL},
-    {"l2", "the busiest L2 slice", "reuse data in registers or shared memory", CTR_l2_busy_cycles, false,
-     COLLISIONS | SCATTER | LOCAL},
-    {"interconnect", "the link to L2", "reuse data in registers or shared memory", CTR_interconnect_busy_cycles, true,
-     SCATTER | LOCAL},
-    {"load_store", "the load/store unit", "keep more values in registers", CTR_ldst_busy_cycles, true,
-     CONFLICTS | COLLISIONS | SCATTER | LOCAL},
-    {"alu", "the main ALU", "only less arithmetic will help", CTR_alu_busy_cycles, true, IDLE_LANES},
-    {"int", "the integer pipe", "simplify the index arithmetic", CTR_int_busy_cycles, true, IDLE_LANES},
-    {"fp64", "the FP64 pipe", "use 32-bit floats where they are enough", CTR_fp64_busy_cycles, true, IDLE_LANES},
-    {"sfu", "the special-function pipe", "use fewer divisions, roots and transcendentals", CTR_sfu_busy_cycles, true,
-     IDLE_LANES},
-    {"issue", "instruction issue", "only fewer instructions will help", CTR_COUNT, true, IDLE_LANES},
-};
-
-static const struct {
+struct hint {
     const char *advice;
     uint32_t suspects;
-} stall_hints[STALL_COUNT] = {
+};
+
+static const struct hint part_hints[PART_COUNT] = {
+    [PART_DRAM] = {"move fewer bytes, or reuse them on the chip", SCATTER | LOCAL},
+    [PART_L2] = {"reuse data in registers or shared memory", COLLISIONS | SCATTER | LOCAL},
+    [PART_LINK] = {"reuse data in registers or shared memory", SCATTER | LOCAL},
+    [PART_LDST] = {"keep more values in registers, or make fewer, wider accesses",
+                   CONFLICTS | COLLISIONS | SCATTER | LOCAL},
+    [PART_ALU] = {"do less arithmetic", IDLE_LANES},
+    [PART_INT] = {"simplify the integer and index arithmetic", IDLE_LANES},
+    [PART_FP64] = {"use 32-bit floats where they are enough", IDLE_LANES},
+    [PART_SFU] = {"use fewer divisions, roots and transcendentals", IDLE_LANES},
+    [PART_ISSUE] = {"run fewer instructions", IDLE_LANES},
+};
+
+static const struct hint stall_hints[STALL_COUNT] = {
     [STALL_dependency] = {"give each thread independent work to overlap", IDLE_LANES | FEW_WARPS},
     [STALL_memory] = {"keep more independent loads in flight per thread", COLLISIONS | SCATTER | LOCAL | FEW_WARPS},
     [STALL_shared] = {"load several values before using the first", CONFLICTS | COLLISIONS | FEW_WARPS},
@@ -69,6 +58,11 @@ static const struct {
     [STALL_sleep] = {"sleep less", 0},
     [STALL_idle] = {"use larger blocks, with more work in each", FEW_WARPS},
 };
+
+const char *part_advice(enum part part)
+{
+    return part_hints[part].advice;
+}
 
 PRINTF_LIKE(3, 4) static bool conclude(struct bottleneck *out, const char *kind, const char *format, ...)
 {
@@ -187,43 +181,24 @@ static bool blame_habit(const struct evidence *evidence, uint32_t suspects, cons
            ((suspects & FEW_WARPS) && blame_few_warps(evidence, symptom, out));
 }
 
-/* A part of an SM is judged over the cycles in which its SM has a block. */
-static double utilisation(const struct evidence *evidence, const struct part *part)
-{
-    const struct config *config = evidence->config;
-    double busy = part->busy == CTR_COUNT
-                      ? ratio(evidence->result->total.stalls[STALL_issued], config->sm_count * config->schedulers)
-                      : (double)evidence->count[part->busy];
-    double cycles = evidence->working_cycles * (part->per_sm ? evidence->working_sms / config->sm_count : 1);
-    return fmin(ratio(busy, cycles), 1);
-}
-
-static const struct part *busiest_part(const struct evidence *evidence, bool chip_wide_only)
-{
-    const struct part *busiest = &parts[0];
-    for (const struct part *part = parts; part < parts + COUNT_OF(parts); part++)
-        if (!(chip_wide_only && part->per_sm) && utilisation(evidence, part) > utilisation(evidence, busiest))
-            busiest = part;
-    return busiest;
-}
-
 static bool blame_saturation(const struct evidence *evidence, bool chip_wide_only, struct bottleneck *out)
 {
-    const struct part *part = busiest_part(evidence, chip_wide_only);
-    double busy = utilisation(evidence, part);
+    enum part part = busiest_part(&evidence->metrics, chip_wide_only);
+    double busy = evidence->metrics.busy[part];
     if (busy < SATURATED)
         return false;
     char symptom[SYMPTOM_SIZE];
-    snprintf(symptom, sizeof symptom, "%s is busy %.0f%% of the time", part->words, 100 * busy);
-    bool busy_with_shared = part->busy == CTR_ldst_busy_cycles && mostly_shared(evidence);
-    return blame_habit(evidence, part->suspects & ~(busy_with_shared ? SCATTER : 0), symptom, out) ||
-           conclude(out, part->kind, "The limit is the throughput of %s, which is busy %.0f%% of the time; %s.",
-                    part->words, 100 * busy, part->advice);
+    snprintf(symptom, sizeof symptom, "%s is busy %.0f%% of the time", part_terms[part].words, 100 * busy);
+    bool busy_with_shared = part == PART_LDST && mostly_shared(evidence);
+    return blame_habit(evidence, part_hints[part].suspects & ~(busy_with_shared ? SCATTER : 0), symptom, out) ||
+           conclude(out, part_terms[part].name,
+                    "The limit is the throughput of %s, which is busy %.0f%% of the time; %s.", part_terms[part].words,
+                    100 * busy, part_advice(part));
 }
 
 static bool blame_overhead(const struct evidence *evidence, struct bottleneck *out)
 {
-    double share = 1 - ratio(evidence->working_cycles, evidence->count[CTR_cycles]);
+    double share = 1 - ratio(evidence->metrics.working_cycles, evidence->count[CTR_cycles]);
     return share >= HALF &&
            conclude(out, "launch_overhead",
                     "The kernel is so short that launch overhead takes %.0f%% of the time; give each launch more work.",
@@ -241,7 +216,7 @@ static bool blame_idle_sms(const struct evidence *evidence, struct bottleneck *o
     return conclude(out, "imbalance",
                     "On average only %.1f of the %" PRIu64
                     " SMs hold a block; spread the work evenly, over blocks that are neither very long nor very short.",
-                    evidence->working_sms, sms);
+                    evidence->metrics.working_sms, sms);
 }
 
 static bool blame_stall(const struct evidence *evidence, struct bottleneck *out)
@@ -260,9 +235,7 @@ static bool blame_stall(const struct evidence *evidence, struct bottleneck *out)
 
 static bool blame_block_rate(const struct evidence *evidence, struct bottleneck *out)
 {
-    double needed =
-        ratio(evidence->metrics.grid_blocks * (double)evidence->config->block_interval, evidence->working_cycles);
-    return evidence->result->outcome == DIAG_NONE && needed >= SATURATED &&
+    return evidence->result->outcome == DIAG_NONE && evidence->metrics.block_rate >= SATURATED &&
            conclude(out, "block_rate",
                     "Blocks end about as fast as the chip can start them; use fewer blocks, with more work in each.");
 }
@@ -270,10 +243,8 @@ static bool blame_block_rate(const struct evidence *evidence, struct bottleneck 
 struct bottleneck bottleneck_find(const struct config *config, const struct launch_result *result)
 {
     const uint64_t *count = result->total.counters;
-    struct evidence evidence = {config, result, count, metrics_compute(config, result), 0, 0};
-    evidence.working_cycles = count[CTR_cycles] - min_u64(count[CTR_cycles], config->launch_overhead);
-    evidence.working_sms = ratio(count[CTR_sm_active_cycles_sum], evidence.working_cycles);
-    bool mostly_idle = evidence.working_sms <= HALF * config->sm_count;
+    struct evidence evidence = {config, result, count, metrics_compute(config, result)};
+    bool mostly_idle = evidence.metrics.working_sms <= HALF * config->sm_count;
 
     struct bottleneck found;
     if (!count[CTR_machine_instructions])

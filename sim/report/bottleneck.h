@@ -3,7 +3,7 @@
 #ifndef SIM_REPORT_BOTTLENECK_H
 #define SIM_REPORT_BOTTLENECK_H
 
-#include "sim/result.h"
+#include "sim/report/metrics.h"
 
 struct bottleneck {
     const char *kind; /* for programs, such as "bank_conflicts" */
@@ -11,5 +11,8 @@ struct bottleneck {
 };
 
 struct bottleneck bottleneck_find(const struct config *config, const struct launch_result *result);
+
+/* What relieves a part that is saturated, as a clause. */
+const char *part_advice(enum part part);
 
 #endif

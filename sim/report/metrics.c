@@ -2,11 +2,25 @@
 
 #include <math.h>
 
+#include "isa/bits.h"
+
 const struct term limit_terms[LIMIT_COUNT] = {
     [LIMIT_WARPS] = {"warps", "warp slots"},
     [LIMIT_BLOCKS] = {"blocks", "block slots"},
     [LIMIT_REGISTERS] = {"registers", "registers"},
     [LIMIT_SHARED] = {"shared", "shared memory"},
+};
+
+const struct term part_terms[PART_COUNT] = {
+    [PART_DRAM] = {"dram", "DRAM"},
+    [PART_L2] = {"l2", "the busiest L2 slice"},
+    [PART_LINK] = {"interconnect", "the link to L2"},
+    [PART_LDST] = {"load_store", "the load/store unit"},
+    [PART_ALU] = {"alu", "the main ALU"},
+    [PART_INT] = {"int", "the integer pipe"},
+    [PART_FP64] = {"fp64", "the FP64 pipe"},
+    [PART_SFU] = {"sfu", "the special-function pipe"},
+    [PART_ISSUE] = {"issue", "instruction issue"},
 };
 
 struct term outcome_term(enum diag_kind outcome)
@@ -35,6 +49,34 @@ static void compute_stall_shares(const uint64_t *stalls, double *shares)
         shares[i] = ratio(stalls[i], total);
 }
 
+static void compute_busy(const struct config *config, const struct tally *total, struct metrics *metrics)
+{
+    static const enum counter busy_cycles[PART_ISSUE] = {
+        [PART_DRAM] = CTR_dram_busy_cycles,         [PART_L2] = CTR_l2_busy_cycles,
+        [PART_LINK] = CTR_interconnect_busy_cycles, [PART_LDST] = CTR_ldst_busy_cycles,
+        [PART_ALU] = CTR_alu_busy_cycles,           [PART_INT] = CTR_int_busy_cycles,
+        [PART_FP64] = CTR_fp64_busy_cycles,         [PART_SFU] = CTR_sfu_busy_cycles,
+    };
+    const uint64_t *count = total->counters;
+    metrics->working_cycles = count[CTR_cycles] - min_u64(count[CTR_cycles], config->launch_overhead);
+    metrics->working_sms = ratio(count[CTR_sm_active_cycles_sum], metrics->working_cycles);
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        double busy = part == PART_ISSUE ? ratio(total->stalls[STALL_issued], config->sm_count * config->schedulers)
+                                         : (double)count[busy_cycles[part]];
+        double present = part >= PART_LINK ? metrics->working_sms / config->sm_count : 1;
+        metrics->busy[part] = fmin(ratio(busy, metrics->working_cycles * present), 1);
+    }
+}
+
+enum part busiest_part(const struct metrics *metrics, bool chip_wide_only)
+{
+    enum part busiest = PART_DRAM;
+    for (enum part part = 0; part < (chip_wide_only ? PART_LINK : PART_COUNT); part++)
+        if (metrics->busy[part] > metrics->busy[busiest])
+            busiest = part;
+    return busiest;
+}
+
 struct metrics metrics_compute(const struct config *config, const struct launch_result *result)
 {
     const uint64_t *count = result->total.counters;
@@ -52,5 +94,7 @@ struct metrics metrics_compute(const struct config *config, const struct launch_
     };
     metrics.dram_bytes_per_second = ratio(count[CTR_dram_read_bytes] + count[CTR_dram_write_bytes], metrics.seconds);
     compute_stall_shares(result->total.stalls, metrics.stall_shares);
+    compute_busy(config, &result->total, &metrics);
+    metrics.block_rate = ratio(count[CTR_blocks] * (double)config->block_interval, metrics.working_cycles);
     return metrics;
 }

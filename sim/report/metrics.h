@@ -5,6 +5,12 @@
 
 #include "sim/result.h"
 
+/* What can be busy. From PART_LINK on, each SM has its own. */
+enum part { PART_DRAM, PART_L2, PART_LINK, PART_LDST, PART_ALU, PART_INT, PART_FP64, PART_SFU, PART_ISSUE, PART_COUNT };
+
+/* A part this busy sets the pace. */
+#define SATURATED 0.6
+
 struct metrics {
     uint64_t grid_blocks;
     uint64_t chip_blocks; /* that can be resident at once, over all SMs */
@@ -17,9 +23,15 @@ struct metrics {
     double load_efficiency, store_efficiency; /* sectors needed over sectors touched */
     double dram_bytes_per_second;
     double stall_shares[STALL_COUNT];
+    double working_cycles;   /* without the launch overhead */
+    double working_sms;      /* that hold a block, as a mean over those cycles */
+    double busy[PART_COUNT]; /* of those cycles; for a part of an SM, of the ones in which the SM holds a block */
+    double block_rate;       /* the share of those cycles that placing the blocks takes */
 };
 
 struct metrics metrics_compute(const struct config *config, const struct launch_result *result);
+
+enum part busiest_part(const struct metrics *metrics, bool chip_wide_only);
 
 static inline double ratio(double part, double whole)
 {
@@ -31,7 +43,7 @@ struct term {
     const char *name, *words;
 };
 
-extern const struct term limit_terms[LIMIT_COUNT];
+extern const struct term limit_terms[LIMIT_COUNT], part_terms[PART_COUNT];
 struct term outcome_term(enum diag_kind outcome);
 
 #endif

@@ -7,8 +7,9 @@
 #include "sim/report/bottleneck.h"
 #include "sim/report/metrics.h"
 #include "sim/report/report.h"
+#include "sim/report/words.h"
 
-enum { WIDTH = 100, TEXT_COLUMN = 17, BAR_WIDTH = 40, MAX_STALL_ROWS = 6, ROW_SIZE = 1024 };
+enum { TEXT_COLUMN = 17, BAR_WIDTH = 40, MAX_STALL_ROWS = 6 };
 
 struct page {
     FILE *stream;
@@ -18,128 +19,47 @@ struct page {
     struct metrics metrics;
 };
 
-struct row {
-    char text[ROW_SIZE];
-};
-
-struct figure {
-    char text[48];
-};
-
-/* Adds to a row, after `joint` unless the row is empty. */
-PRINTF_LIKE(3, 4) static void add(struct row *row, const char *joint, const char *format, ...)
-{
-    size_t used = strlen(row->text);
-    snprintf(row->text + used, ROW_SIZE - used, "%s", used ? joint : "");
-    used = strlen(row->text);
-    va_list args;
-    va_start(args, format);
-    vsnprintf(row->text + used, ROW_SIZE - used, format, args);
-    va_end(args);
-}
-
-static size_t wrap_length(const char *text, size_t room)
-{
-    if (strlen(text) <= room)
-        return strlen(text);
-    const char *space = memrchr(text, ' ', room + 1);
-    return space ? (size_t)(space - text) : room;
-}
-
-/* An empty text prints nothing. Without a label the text starts at the margin. */
+/* Without a label the text starts at the margin. */
 static void print_row(const struct page *page, const char *label, const char *text)
 {
-    for (bool first = true; *text; first = false) {
-        size_t length = wrap_length(text, label ? WIDTH - TEXT_COLUMN : WIDTH);
-        if (label)
-            fprintf(page->stream, "  %-*s", TEXT_COLUMN - 2, first ? label : "");
-        fprintf(page->stream, "%.*s\n", (int)length, text);
-        text += length + strspn(text + length, " ");
-    }
-}
-
-static struct figure grouped(uint64_t number)
-{
-    struct figure figure = {{0}};
-    char digits[24];
-    int length = snprintf(digits, sizeof digits, "%" PRIu64, number);
-    for (int i = 0, used = 0; i < length; i++) {
-        if (i && (length - i) % 3 == 0)
-            figure.text[used++] = ',';
-        figure.text[used++] = digits[i];
-    }
-    return figure;
-}
-
-/* Takes a noun whose plural ends in a plain s. */
-static struct figure counted(uint64_t number, const char *noun)
-{
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.26s %.16s%s", grouped(number).text, noun, number == 1 ? "" : "s");
-    return figure;
-}
-
-/* Three digits or so, in the largest of four units, each `step` times the last. */
-static struct figure scaled(double value, double step, const char *const units[4])
-{
-    uint32_t unit = 0;
-    for (; unit < 3 && value >= step; unit++)
-        value /= step;
-    struct figure figure;
-    int places = value >= 100 || value == floor(value) ? 0 : value >= 10 ? 1 : 2;
-    snprintf(figure.text, sizeof figure.text, "%.*f %s", places, value, units[unit]);
-    return figure;
-}
-
-static struct figure in_bytes(uint64_t bytes)
-{
-    return scaled(bytes, 1024, (const char *[]){"B", "KiB", "MiB", "GiB"});
-}
-
-static struct figure shape(struct dim3 size)
-{
-    struct figure figure;
-    if (size.z != 1)
-        snprintf(figure.text, sizeof figure.text, "%u x %u x %u", size.x, size.y, size.z);
-    else if (size.y != 1)
-        snprintf(figure.text, sizeof figure.text, "%u x %u", size.x, size.y);
-    else
-        snprintf(figure.text, sizeof figure.text, "%u", size.x);
-    return figure;
+    char lead[TEXT_COLUMN + 1] = "";
+    if (label)
+        snprintf(lead, sizeof lead, "  %-*s", TEXT_COLUMN - 2, label);
+    print_wrapped(page->stream, lead, text);
 }
 
 static void print_title(const struct page *page)
 {
     const struct launch_result *result = page->result;
     struct row row = {""};
-    add(&row, "", "%.300s on %s: grid %s, block %s%s", result->kernel_name, page->config->name,
-        shape(result->grid).text, shape(result->block).text, result->timed ? "" : " (functional mode: no timing)");
+    row_add(&row, "", "%.300s on %s: grid %s, block %s%s", result->kernel_name, page->config->name,
+            in_shape(result->grid).text, in_shape(result->block).text,
+            result->timed ? "" : " (functional mode: no timing)");
     print_row(page, NULL, row.text);
 }
 
 static void describe_outcome(const struct page *page, struct row *row)
 {
     if (page->result->outcome != DIAG_NONE)
-        add(row, "", "stopped by %s after %s of %s; the figures cover what ran",
-            outcome_term(page->result->outcome).words, grouped(page->count[CTR_blocks]).text,
-            counted(page->metrics.grid_blocks, "block").text);
+        row_add(row, "", "stopped by %s after %s of %s; the figures cover what ran",
+                outcome_term(page->result->outcome).words, grouped(page->count[CTR_blocks]).text,
+                counted(page->metrics.grid_blocks, "block").text);
 }
 
 static void describe_time(const struct page *page, struct row *row)
 {
-    add(row, "", "%s, %s at %" PRIu64 " MHz", counted(page->count[CTR_cycles], "cycle").text,
-        scaled(page->metrics.seconds * 1e9, 1000, (const char *[]){"ns", "us", "ms", "s"}).text,
-        page->config->core_mhz);
+    row_add(row, "", "%s, %s at %" PRIu64 " MHz", counted(page->count[CTR_cycles], "cycle").text,
+            in_seconds(page->metrics.seconds).text, page->config->core_mhz);
 }
 
 static void describe_instructions(const struct page *page, struct row *row)
 {
-    add(row, "", "%s PTX", grouped(page->count[CTR_warp_instructions]).text);
+    row_add(row, "", "%s PTX", grouped(page->count[CTR_warp_instructions]).text);
     if (page->result->timed)
-        add(row, ", ", "%s machine (by warp); IPC %.2f per active SM",
-            grouped(page->count[CTR_machine_instructions]).text, page->metrics.ipc);
+        row_add(row, ", ", "%s machine (by warp); IPC %.2f per active SM",
+                grouped(page->count[CTR_machine_instructions]).text, page->metrics.ipc);
     else
-        add(row, " ", "by warp, %s by thread", grouped(page->count[CTR_thread_instructions]).text);
+        row_add(row, " ", "by warp, %s by thread", grouped(page->count[CTR_thread_instructions]).text);
 }
 
 static void describe_arithmetic(const struct page *page, struct row *row)
@@ -152,9 +72,9 @@ static void describe_arithmetic(const struct page *page, struct row *row)
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         double rate = ratio(page->count[widths[i].operations], page->metrics.seconds);
         if (rate > 0)
-            add(row, "; ", "%s %s, %.0f%% of peak", widths[i].name,
-                scaled(rate / 1e3, 1000, (const char *[]){"kFLOP/s", "MFLOP/s", "GFLOP/s", "TFLOP/s"}).text,
-                100 * ratio(rate, config_peak_flops(page->config, widths[i].unit)));
+            row_add(row, "; ", "%s %s, %.0f%% of peak", widths[i].name,
+                    scaled(rate / 1e3, 1000, (const char *[]){"kFLOP/s", "MFLOP/s", "GFLOP/s", "TFLOP/s"}).text,
+                    100 * ratio(rate, config_peak_flops(page->config, widths[i].unit)));
     }
 }
 
@@ -162,63 +82,63 @@ static void describe_lanes(const struct page *page, struct row *row)
 {
     if (!page->count[CTR_warp_instructions])
         return;
-    add(row, "", "%.0f%% lane utilisation", 100 * page->metrics.lane_utilisation);
+    row_add(row, "", "%.0f%% lane utilisation", 100 * page->metrics.lane_utilisation);
     if (page->result->timed && page->count[CTR_divergent_branches])
-        add(row, "; ", "%s of %s branches diverged", grouped(page->count[CTR_divergent_branches]).text,
-            grouped(page->count[CTR_branches]).text);
+        row_add(row, "; ", "%s of %s branches diverged", grouped(page->count[CTR_divergent_branches]).text,
+                grouped(page->count[CTR_branches]).text);
 }
 
 static void describe_resources(const struct page *page, struct row *row)
 {
-    add(row, "", "%s per thread", counted(page->count[CTR_registers], "register").text);
+    row_add(row, "", "%s per thread", counted(page->count[CTR_registers], "register").text);
     if (page->result->shared_bytes)
-        add(row, ", ", "%s of shared memory per block", in_bytes(page->result->shared_bytes).text);
+        row_add(row, ", ", "%s of shared memory per block", in_bytes(page->result->shared_bytes).text);
 }
 
 static void describe_occupancy(const struct page *page, struct row *row)
 {
     const struct occupancy *occupancy = &page->result->occupancy;
     if (page->result->timed)
-        add(row, "", "%.0f%% achieved", 100 * page->metrics.achieved_occupancy);
-    add(row, ", ", "%.0f%% theoretical (%u of %" PRIu64 " warps), limited by %s",
-        100 * page->metrics.theoretical_occupancy, occupancy->warps, page->config->max_warps,
-        limit_terms[occupancy->limit].words);
+        row_add(row, "", "%.0f%% achieved", 100 * page->metrics.achieved_occupancy);
+    row_add(row, ", ", "%.0f%% theoretical (%u of %" PRIu64 " warps), limited by %s",
+            100 * page->metrics.theoretical_occupancy, occupancy->warps, page->config->max_warps,
+            limit_terms[occupancy->limit].words);
 }
 
 static void describe_small_grid(const struct page *page, struct row *row)
 {
     if (page->metrics.grid_blocks < page->metrics.chip_blocks)
-        add(row, "", "the grid is too small to fill the chip: %s, with room for %s",
-            counted(page->metrics.grid_blocks, "block").text, grouped(page->metrics.chip_blocks).text);
+        row_add(row, "", "the grid is too small to fill the chip: %s, with room for %s",
+                counted(page->metrics.grid_blocks, "block").text, grouped(page->metrics.chip_blocks).text);
 }
 
 static void describe_requests(struct row *row, uint64_t requests, uint64_t parts, const char *part_name)
 {
     if (requests)
-        add(row, "", "%s, %.1f %s each", counted(requests, "request").text, ratio(parts, requests), part_name);
+        row_add(row, "", "%s, %.1f %s each", counted(requests, "request").text, ratio(parts, requests), part_name);
 }
 
 static void describe_loads(const struct page *page, struct row *row)
 {
     describe_requests(row, page->count[CTR_global_load_requests], page->count[CTR_global_load_sectors], "sectors");
     if (page->count[CTR_global_load_sectors])
-        add(row, "; ", "%.0f%% coalescing efficiency", 100 * page->metrics.load_efficiency);
+        row_add(row, "; ", "%.0f%% coalescing efficiency", 100 * page->metrics.load_efficiency);
 }
 
 static void describe_stores(const struct page *page, struct row *row)
 {
     describe_requests(row, page->count[CTR_global_store_requests], page->count[CTR_global_store_sectors], "sectors");
     if (page->count[CTR_global_store_sectors])
-        add(row, "; ", "%.0f%% coalescing efficiency", 100 * page->metrics.store_efficiency);
+        row_add(row, "; ", "%.0f%% coalescing efficiency", 100 * page->metrics.store_efficiency);
 }
 
 static void describe_atomics(const struct page *page, struct row *row)
 {
     if (page->count[CTR_global_atomic_requests])
-        add(row, "", "%s", counted(page->count[CTR_global_atomic_requests], "global request").text);
+        row_add(row, "", "%s", counted(page->count[CTR_global_atomic_requests], "global request").text);
     if (page->count[CTR_atomic_collisions])
-        add(row, "; ", "%s waited for another on the same address",
-            counted(page->count[CTR_atomic_collisions], "lane").text);
+        row_add(row, "; ", "%s waited for another on the same address",
+                counted(page->count[CTR_atomic_collisions], "lane").text);
 }
 
 static void describe_local(const struct page *page, struct row *row)
@@ -231,16 +151,16 @@ static void describe_shared(const struct page *page, struct row *row)
     const uint64_t *count = page->count;
     describe_requests(row, count[CTR_shared_requests], count[CTR_shared_passes], "passes");
     if (count[CTR_shared_conflicts])
-        add(row, "; ", "%s (%.0f%% of passes)", counted(count[CTR_shared_conflicts], "bank conflict").text,
-            100 * ratio(count[CTR_shared_conflicts], count[CTR_shared_passes]));
+        row_add(row, "; ", "%s (%.0f%% of passes)", counted(count[CTR_shared_conflicts], "bank conflict").text,
+                100 * ratio(count[CTR_shared_conflicts], count[CTR_shared_passes]));
     else if (count[CTR_shared_requests])
-        add(row, "; ", "no bank conflicts");
+        row_add(row, "; ", "no bank conflicts");
 }
 
 static void add_hit_rate(struct row *row, const char *name, uint64_t hits, uint64_t misses)
 {
     if (hits || misses)
-        add(row, ", ", "%s %.0f%%", name, 100 * ratio(hits, (double)hits + (double)misses));
+        row_add(row, ", ", "%s %.0f%%", name, 100 * ratio(hits, (double)hits + (double)misses));
 }
 
 static void describe_hit_rates(const struct page *page, struct row *row)
@@ -256,9 +176,9 @@ static void describe_dram(const struct page *page, struct row *row)
 {
     double rate = page->metrics.dram_bytes_per_second, peak = config_peak_dram_bytes(page->config);
     if (rate > 0)
-        add(row, "", "%.1f GB/s, %.0f%% of the %.1f GB/s peak; %s read, %s written", rate / 1e9,
-            100 * ratio(rate, peak), peak / 1e9, in_bytes(page->count[CTR_dram_read_bytes]).text,
-            in_bytes(page->count[CTR_dram_write_bytes]).text);
+        row_add(row, "", "%.1f GB/s, %.0f%% of the %.1f GB/s peak; %s read, %s written", rate / 1e9,
+                100 * ratio(rate, peak), peak / 1e9, in_bytes(page->count[CTR_dram_read_bytes]).text,
+                in_bytes(page->count[CTR_dram_write_bytes]).text);
 }
 
 static void print_bar(const struct page *page, const char *label, const char *reason, double share)
@@ -266,7 +186,7 @@ static void print_bar(const struct page *page, const char *label, const char *re
     char bar[BAR_WIDTH + 1] = "";
     memset(bar, '#', min_u64((uint64_t)lround(share * BAR_WIDTH), BAR_WIDTH));
     struct row row = {""};
-    add(&row, "", "%-22s %3.0f%%%s%s", reason, 100 * share, *bar ? " " : "", bar);
+    row_add(&row, "", "%-22s %3.0f%%%s%s", reason, 100 * share, *bar ? " " : "", bar);
     print_row(page, label, row.text);
 }
 

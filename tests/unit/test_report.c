@@ -236,9 +236,9 @@ static void the_launch_shape_names_the_bottleneck(void **state)
     assert_bottleneck(&sample, "low_occupancy", "17%, limited by shared memory");
 
     sample = make_sample();
-    sample.result.grid.x = 40000;
+    sample.result.grid.x = sample.result.total.counters[CTR_blocks] = 40000;
     assert_bottleneck(&sample, "block_rate", "fewer blocks");
-    sample.result.grid.x = 10;
+    sample.result.grid.x = sample.result.total.counters[CTR_blocks] = 10;
     assert_bottleneck(&sample, "small_grid", "10 of 40 blocks");
     sample.result.grid.x = 1;
     sample.result.total.counters[CTR_sm_active_cycles_sum] = 98000;
