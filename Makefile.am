@@ -24,6 +24,7 @@ include isa/local.mk
 include sim/local.mk
 include sim/config/local.mk
 include sim/report/local.mk
+include sim/profile/local.mk
 include frontend/local.mk
 include programs/local.mk
 include scripts/local.mk

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "sim/profile/recorder.h"
 #include "sim/report/report.h"
 
 static void block_interrupts(sigset_t *previous)
@@ -49,7 +50,8 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
                                                               .backend = settings->backend,
                                                               .progress = on_progress,
                                                               .progress_context = runner};
-    return true;
+    runner->profiler = settings->profiles ? profile_recorder_create(diag) : NULL;
+    return runner->profiler || !settings->profiles;
 }
 
 void runner_close(struct runner *runner)
@@ -57,6 +59,8 @@ void runner_close(struct runner *runner)
     if (runner->device)
         device_destroy(runner->device);
     runner->device = NULL;
+    profile_recorder_destroy(runner->profiler);
+    runner->profiler = NULL;
 }
 
 static bool call_hooks_after(struct runner *runner, const struct launch_result *result, struct diag *diag)
@@ -67,7 +71,10 @@ static bool call_hooks_after(struct runner *runner, const struct launch_result *
     if (!runner->settings.records || !hooks->record)
         return true;
     json_t *record = report_launch_json(&runner->settings.config, result);
-    bool taken = record ? hooks->record(hooks->context, record, diag) : diag_no_memory(diag);
+    if (!record)
+        return diag_no_memory(diag);
+    bool taken = (!runner->profiler || profile_recorder_annotate(runner->profiler, result, record, diag)) &&
+                 hooks->record(hooks->context, record, diag);
     json_decref(record);
     return taken;
 }
@@ -95,6 +102,8 @@ static bool launch_once(struct runner *runner, const struct launch *launch, stru
 {
     const struct run_hooks *hooks = &runner->hooks;
     if (hooks->before_launch && !hooks->before_launch(hooks->context, runner->device, launch, diag))
+        return false;
+    if (runner->profiler && !profile_recorder_watch(runner->profiler, runner->device, launch, diag))
         return false;
     struct launch_result result;
     bool finished = device_launch(runner->device, launch, &result, diag);

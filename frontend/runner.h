@@ -24,6 +24,7 @@ struct runner {
     struct run_hooks hooks;
     struct device *device;
     struct progress_bar bar;
+    struct profile_recorder *profiler; /* NULL unless the settings ask for profiles */
     bool has_reported;
 };
 

@@ -17,6 +17,7 @@ struct run_settings {
     bool reports;      /* print one after each launch */
     bool progress_bar; /* if stderr is a terminal */
     bool records;      /* make a JSON record of each launch */
+    bool profiles;     /* add what a profile needs to each record */
 };
 
 /* Everything but the config. */

@@ -1,0 +1,79 @@
+/* simtlab profile */
+#include <inttypes.h>
+
+#include "frontend/cli/commands.h"
+#include "frontend/cli/launch_options.h"
+#include "frontend/cli/run_options.h"
+#include "frontend/cli/target.h"
+#include "sim/profile/terminal.h"
+
+static const struct option_group profile_options = {
+    "The profile",
+    (const struct option_spec[]){
+        {"--ptx", NULL, "list every line, with its PTX instructions"},
+        {0},
+    },
+};
+
+static const struct command_syntax syntax = {
+    .introduction = "Usage: simtlab profile [OPTIONS] LAUNCH.yaml\n"
+                    "       simtlab profile [OPTIONS] KERNEL.ptx\n"
+                    "       simtlab profile [OPTIONS] -- PROGRAM [ARGS...]\n\n"
+                    "Says on stderr what to change in each kernel, and what each source line costs.\n"
+                    "The launches of one kernel are summed. Compile with -lineinfo to see the source.\n"
+                    "The exit status is as for 'simtlab run'.\n",
+    .groups = (const struct option_group *const[]){&profile_options, &chip_options, &simulation_options,
+                                                   &launch_options, &print_options, NULL},
+    .examples = "  simtlab profile --config fermi programs/transpose/tiled.yaml\n"
+                "  simtlab profile -- python3 app.py\n",
+    .takes_program = true,
+};
+
+static bool take_launch(void *context, json_t *launch, struct diag *diag)
+{
+    return profile_take(context, launch, diag);
+}
+
+static bool read_settings(const struct command_line *line, struct run_settings *settings, struct diag *diag)
+{
+    if (!run_options_read_one(line, settings, diag))
+        return false;
+    settings->profiles = true;
+    settings->reports = false;
+    return !settings->functional ||
+           diag_fail(diag, DIAG_BAD_INPUT,
+                     "a profile shows where the cycles go, and --functional counts none; leave it out");
+}
+
+static void print_profile(const struct command_line *line, const struct profile *profile, int status)
+{
+    if (profile->untimed_launches)
+        fprintf(stderr,
+                "simtlab: warning: launches without cycles are left out (%" PRIu64 "); 'simtlab run' says why\n",
+                profile->untimed_launches);
+    if (option_value(line, "--quiet"))
+        return;
+    if (status != STATUS_OK && profile->kernels.count)
+        fputc('\n', stderr);
+    if (status == STATUS_OK && !profile->kernels.count && !profile->untimed_launches)
+        fputs("simtlab: no kernel was launched, so there is nothing to profile\n", stderr);
+    profile_print(stderr, profile, option_value(line, "--ptx") != NULL);
+}
+
+static int run(const struct command_line *line)
+{
+    struct diag diag;
+    struct run_settings settings;
+    if (!read_settings(line, &settings, &diag))
+        return command_fail(&diag);
+    struct profile profile = {.config = settings.config};
+    int status = target_run(line, &settings, &(struct run_hooks){.context = &profile, .record = take_launch});
+    print_profile(line, &profile, status);
+    profile_free(&profile);
+    return status;
+}
+
+int profile_command(int argc, char **argv)
+{
+    return options_dispatch(&syntax, argc, argv, run);
+}
