@@ -5,7 +5,7 @@
 
 static lanemask lanes_of_half(uint32_t half)
 {
-    return (lanemask)ALL_LANES << LANES * half;
+    return half ? (lanemask)ALL_LANES << LANES : ALL_LANES;
 }
 
 static const struct op *op_at(const struct warp *warp, const struct path *path)

@@ -285,7 +285,7 @@ bool run_functionally(struct run *run, struct block *started)
     adopt_all(&leader, started);
     if (!started)
         work(&leader);
-    for (uint32_t i = 0; i < team.helper_count; i++) {
+    for (uint32_t i = 0; team.helpers && i < team.helper_count; i++) {
         wait_for(&leader, &team.helpers[i]);
         take_over(&leader, &team.helpers[i]);
     }

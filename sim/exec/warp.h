@@ -193,7 +193,7 @@ static inline void write_lane(struct lanes *lanes, struct place place, uint32_t 
 
 static inline uint32_t half_of(lanemask mask, uint32_t half)
 {
-    return (uint32_t)(mask >> LANES * half);
+    return (uint32_t)(half ? mask >> LANES : mask);
 }
 
 static inline char *local_byte(const struct lanes *lanes, uint32_t lane, uint32_t address)

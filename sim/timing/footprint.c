@@ -151,8 +151,8 @@ static void add_shared(struct model *model, struct operation *operation, const s
 {
     const struct config *config = model->config;
     struct bank_rule rule = bank_rule_for(config, event->access->bytes);
-    for (uint32_t first = 0; first < config->warp_size; first += rule.group) {
-        lanemask members = lanes & low_bits(rule.group) << first;
+    for (lanemask window = low_bits(rule.group); window & low_bits(config->warp_size); window <<= rule.group) {
+        lanemask members = lanes & window;
         if (!members)
             continue;
         struct bank_load load = load_on_banks(rule, event->access, members);

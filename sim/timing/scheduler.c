@@ -38,8 +38,8 @@ uint64_t pipe_busy_cycles(const struct model *model, enum pipe pipe)
     uint64_t ticks = 0, copies = pipe_count(model->config, pipe);
     for (uint32_t i = 0; i < model->sms_in_use; i++)
         for (uint32_t copy = 0; model->sms[i] && copy < copies; copy++)
-            ticks += model->sms[i]->pipes[pipe][copy].port.busy;
-    return ticks / TICKS_PER_CYCLE / copies / model->config->sm_count;
+            ticks += model->sms[i]->pipes[pipe][copy].port.busy / copies;
+    return ticks / TICKS_PER_CYCLE / model->config->sm_count;
 }
 
 static inline void charge(struct model *model, const struct sm *sm, struct scheduler *scheduler, uint64_t until,
@@ -151,7 +151,9 @@ static uint32_t collect_operands(const struct model *model, struct scheduler *sc
         *bank = max_u64(*bank, first_read) + 1;
         last_read = max_u64(last_read, *bank - 1);
     }
-    uint32_t delay = last_read - first_read < ports ? 0 : (uint32_t)(last_read - first_read) / (uint32_t)ports;
+    uint32_t delay = 0;
+    while (first_read + (delay + 1) * ports <= last_read)
+        delay++;
     scheduler->collector_free_at[scheduler->next_collector] = model->now + delay + 1;
     if (++scheduler->next_collector == model->config->register_collectors)
         scheduler->next_collector = 0;
