@@ -29,6 +29,7 @@ AC_DEFUN([SIMTLAB_OPTIONAL], [
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 
 SIMTLAB_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
+SIMTLAB_OPTIONAL([zstd], [ZSTD], [libzstd], [traces])
 
 AM_PATH_PYTHON([3.8], [], [PYTHON=:; left_out="$left_out
   the end-to-end tests and make bench (need python3)"])

@@ -2,6 +2,7 @@
 noinst_LTLIBRARIES += libfrontend.la
 libfrontend_la_SOURCES = frontend/settings.c frontend/settings.h frontend/runner.c frontend/runner.h \
 	frontend/progress.c frontend/progress.h frontend/spool.c frontend/spool.h
+libfrontend_la_LIBADD = libtrace.la
 
 noinst_LTLIBRARIES += liblaunch.la
 liblaunch_la_SOURCES = frontend/launch/arguments.c frontend/launch/arguments.h \
@@ -16,7 +17,8 @@ simtlab_SOURCES = frontend/cli/main.c frontend/cli/commands.h frontend/cli/optio
 	frontend/cli/run_options.c frontend/cli/run_options.h frontend/cli/launch_options.c frontend/cli/launch_options.h \
 	frontend/cli/target.c frontend/cli/target.h frontend/cli/program.c frontend/cli/program.h \
 	frontend/cli/compare.c frontend/cli/compare.h frontend/cli/run_command.c frontend/cli/disasm_command.c \
-	frontend/cli/occupancy_command.c frontend/cli/config_command.c frontend/cli/profile_command.c
+	frontend/cli/occupancy_command.c frontend/cli/config_command.c frontend/cli/profile_command.c \
+	frontend/cli/tracing.c frontend/cli/tracing.h
 simtlab_LDADD = liblaunch.la libfrontend.la libsim.la
 # The command finds the driver relative to itself, so an installed tree can be moved.
 AM_CPPFLAGS += -DBUILT_DRIVER_FOLDER='"frontend/cuda/.libs"' -DINSTALLED_DRIVER_FOLDER='"$(installed_driver_folder)"'

@@ -33,7 +33,7 @@ static bool on_progress(void *context, const struct launch_progress *progress)
 {
     struct runner *runner = context;
     progress_update(&runner->bar, progress);
-    return !interrupt_waits();
+    return !interrupt_waits() && !(runner->recorder && recorder_has_failed(runner->recorder));
 }
 
 bool runner_open(struct runner *runner, const struct run_settings *settings, const struct run_hooks *hooks,
@@ -51,16 +51,20 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
                                                               .progress = on_progress,
                                                               .progress_context = runner};
     runner->profiler = settings->profiles ? profile_recorder_create(diag) : NULL;
-    return runner->profiler || !settings->profiles;
+    if (*settings->trace_path)
+        runner->recorder = recorder_create(settings->trace_path, &settings->trace_limits, diag);
+    return (runner->profiler || !settings->profiles) && (runner->recorder || !*settings->trace_path);
 }
 
 void runner_close(struct runner *runner)
 {
     if (runner->device)
         device_destroy(runner->device);
+    recorder_destroy(runner->recorder);
     runner->device = NULL;
     profile_recorder_destroy(runner->profiler);
     runner->profiler = NULL;
+    runner->recorder = NULL;
 }
 
 static bool call_hooks_after(struct runner *runner, const struct launch_result *result, struct diag *diag)
@@ -106,7 +110,8 @@ static bool launch_once(struct runner *runner, const struct launch *launch, stru
     if (runner->profiler && !profile_recorder_watch(runner->profiler, runner->device, launch, diag))
         return false;
     struct launch_result result;
-    bool finished = device_launch(runner->device, launch, &result, diag);
+    bool finished = runner->recorder ? recorder_launch(runner->recorder, runner->device, launch, &result, diag)
+                                     : device_launch(runner->device, launch, &result, diag);
     if (!finished && !diag_stopped_kernel(diag->kind))
         return false;
     /* The kernel's printf comes before its report, and survives a program that leaves by _exit. */

@@ -23,6 +23,7 @@ struct runner {
     struct run_settings settings;
     struct run_hooks hooks;
     struct device *device;
+    struct recorder *recorder; /* NULL without a trace */
     struct progress_bar bar;
     struct profile_recorder *profiler; /* NULL unless the settings ask for profiles */
     bool has_reported;

@@ -3,7 +3,9 @@
 #ifndef FRONTEND_SETTINGS_H
 #define FRONTEND_SETTINGS_H
 
-#include "sim/device/device.h"
+#include <limits.h>
+
+#include "sim/trace/recorder.h"
 
 #define DEFAULT_MAX_INSTRUCTIONS UINT64_C(10000000000)
 
@@ -18,6 +20,8 @@ struct run_settings {
     bool progress_bar; /* if stderr is a terminal */
     bool records;      /* make a JSON record of each launch */
     bool profiles;     /* add what a profile needs to each record */
+    struct trace_limits trace_limits;
+    char trace_path[PATH_MAX]; /* of a trace that has been begun; empty for none */
 };
 
 /* Everything but the config. */

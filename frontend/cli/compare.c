@@ -6,6 +6,7 @@
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/target.h"
+#include "frontend/cli/tracing.h"
 #include "isa/bits.h"
 #include "sim/report/bottleneck.h"
 #include "sim/report/metrics.h"
@@ -182,9 +183,10 @@ static int run_chips(const struct plan *plan, const struct chip_list *chips, str
 int compare_run(const struct command_line *line, const struct chip_list *chips)
 {
     struct diag diag;
-    if (line->program || option_value(line, "--stats")) {
+    const char *output = option_value(line, "--stats") ? "--stats" : option_from_group(line, &trace_options);
+    if (line->program || output) {
         diag_fail(&diag, DIAG_BAD_INPUT, "%s takes one config; run it once for each",
-                  line->program ? "a program" : "--stats");
+                  line->program ? "a program" : output);
         return command_fail(&diag);
     }
     struct plan plan = {0};

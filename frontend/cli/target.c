@@ -3,6 +3,7 @@
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/program.h"
+#include "frontend/cli/tracing.h"
 #include "sim/file.h"
 #include "sim/report/report.h"
 
@@ -80,7 +81,8 @@ static bool run_program(const struct command_line *line, const struct run_settin
     return program_run(line->program, settings, hooks, status, diag);
 }
 
-int target_run(const struct command_line *line, const struct run_settings *settings, const struct run_hooks *hooks)
+static int run_with_stats(const struct command_line *line, const struct run_settings *settings,
+                          const struct run_hooks *hooks)
 {
     struct diag diag;
     const char *stats_path = option_value(line, "--stats");
@@ -97,4 +99,18 @@ int target_run(const struct command_line *line, const struct run_settings *setti
     }
     json_decref(recorder.launches);
     return status;
+}
+
+int target_run(const struct command_line *line, const struct run_settings *settings, const struct run_hooks *hooks)
+{
+    struct diag diag;
+    struct run_settings traced = *settings;
+    if (!tracing_begin(line, &traced, &diag))
+        return command_fail(&diag);
+    int status = run_with_stats(line, &traced, hooks);
+    bool owns_trace = *traced.trace_path && !*settings->trace_path;
+    if (!owns_trace || tracing_finish(&traced, option_value(line, "--trace"), &diag))
+        return status;
+    int failure = command_fail(&diag);
+    return status ? status : failure;
 }

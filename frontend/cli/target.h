@@ -1,4 +1,4 @@
-/* target.h: runs a command line's TARGET, whatever its kind, and writes --stats. For every command that simulates.
+/* target.h: runs a command line's TARGET, whatever its kind, and writes --stats and --trace.
  * A program's launches happen in its own process, so of the hooks only `record` is called for them, once it has ended.
  */
 #ifndef FRONTEND_CLI_TARGET_H
