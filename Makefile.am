@@ -26,7 +26,9 @@ include sim/config/local.mk
 include sim/report/local.mk
 include sim/profile/local.mk
 include sim/trace/local.mk
+include viz/local.mk
 include frontend/local.mk
+include frontend/view/local.mk
 include programs/local.mk
 include scripts/local.mk
 include tests/local.mk

@@ -29,7 +29,9 @@ AC_DEFUN([SIMTLAB_OPTIONAL], [
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 
 SIMTLAB_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
-SIMTLAB_OPTIONAL([zstd], [ZSTD], [libzstd], [traces])
+SIMTLAB_OPTIONAL([zstd], [ZSTD], [libzstd], [traces and the viewer])
+SIMTLAB_OPTIONAL([sdl], [SDL], [sdl2 >= 2.0.18 SDL2_ttf >= 2.0.18 SDL2_image fontconfig libgif], [the viewer])
+AM_CONDITIONAL([HAVE_VIEWER], [test "$have_sdl$have_zstd" = yesyes])
 
 AM_PATH_PYTHON([3.8], [], [PYTHON=:; left_out="$left_out
   the end-to-end tests and make bench (need python3)"])

@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     {"run", run_command, "simulate a launch file, a PTX kernel or a program, and report"},
     {"profile", profile_command, "show what each source line costs, and what to change"},
+    {"view", view_command, "watch the warps, cycle by cycle, in a window or a picture"},
     {"disasm", disasm_command, "list a kernel's PTX beside its machine form"},
     {"occupancy", occupancy_command, "show how many blocks fit on an SM, and what stops more"},
     {"config", config_command, "list the chips, or show one"},

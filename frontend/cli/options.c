@@ -96,6 +96,10 @@ static bool parse(const struct command_syntax *syntax, struct command_line *line
         if (**words == '-') {
             if (!take_option(syntax, line, &words, diag))
                 return false;
+        } else if (line->second_target) {
+            return diag_fail(diag, DIAG_BAD_INPUT, "there are three targets; leave out '%s' or another", *words);
+        } else if (line->target && syntax->takes_two_targets) {
+            line->second_target = *words;
         } else if (line->target) {
             return diag_fail(diag, DIAG_BAD_INPUT, "there are two targets, '%s' and '%s'%s", line->target, *words,
                              syntax->takes_program ? "; a program and its arguments go after --" : "");

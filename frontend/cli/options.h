@@ -23,7 +23,7 @@ struct command_syntax {
     const char *introduction;                 /* the usage lines and what the command does */
     const struct option_group *const *groups; /* ends with NULL */
     const char *examples;
-    bool takes_program;
+    bool takes_program, takes_two_targets;
 };
 
 struct given_option {
@@ -35,8 +35,8 @@ struct command_line {
     const char *command;
     struct given_option *options;
     size_t option_count;
-    const char *target; /* or NULL */
-    char **program;     /* what follows --, ending with NULL; or NULL */
+    const char *target, *second_target; /* or NULL */
+    char **program;                     /* what follows --, ending with NULL; or NULL */
 };
 
 /* Parses the arguments, answers --help, and otherwise returns the exit status that `run` gives. */

@@ -26,26 +26,30 @@ static void drop_last_name(char *path)
         *slash = '\0';
 }
 
-/* `folder` has PATH_MAX bytes. */
-static bool find_driver_folder(char *folder, struct diag *diag)
+bool find_own_file(const char *const *folders, size_t count, const char *name, char *folder, struct diag *diag)
 {
     char home[PATH_MAX];
     if (!realpath("/proc/self/exe", home))
         return diag_fail(diag, DIAG_NOT_FOUND, "cannot find this executable through /proc: %s", strerror(errno));
     drop_last_name(home);
-    for (size_t i = 0; i < COUNT_OF(driver_folders); i++) {
+    for (size_t i = 0; i < count; i++) {
         char candidate[2 * PATH_MAX];
-        snprintf(candidate, sizeof candidate, "%s/%s", home, driver_folders[i]);
+        snprintf(candidate, sizeof candidate, "%s/%s", home, folders[i]);
         if (!realpath(candidate, folder))
             continue;
-        snprintf(candidate, sizeof candidate, "%s/" DRIVER_NAME, folder);
+        snprintf(candidate, sizeof candidate, "%s/%s", folder, name);
         if (access(candidate, R_OK) == 0)
-            return !strpbrk(folder, ":;") ||
-                   diag_fail(diag, DIAG_BAD_INPUT, SEARCH_VARIABLE " cannot name %s; move it to a path without : or ;",
-                             folder);
+            return true;
     }
-    return diag_fail(diag, DIAG_NOT_FOUND, DRIVER_NAME " is not in %s/" INSTALLED_DRIVER_FOLDER "; run 'make install'",
-                     home);
+    return diag_fail(diag, DIAG_NOT_FOUND, "%s is not in %s/%s; run 'make install'", name, home, folders[count - 1]);
+}
+
+static bool find_driver_folder(char *folder, struct diag *diag)
+{
+    if (!find_own_file(driver_folders, COUNT_OF(driver_folders), DRIVER_NAME, folder, diag))
+        return false;
+    return !strpbrk(folder, ":;") ||
+           diag_fail(diag, DIAG_BAD_INPUT, SEARCH_VARIABLE " cannot name %s; move it to a path without : or ;", folder);
 }
 
 static bool put_driver_first(struct diag *diag)

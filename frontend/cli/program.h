@@ -9,4 +9,8 @@
 bool program_run(char *const *argv, const struct run_settings *settings, const struct run_hooks *hooks, int *status,
                  struct diag *diag);
 
+/* Finds which of some folders, relative to this executable's, has the file. The installed one comes last.
+ * `folder` has PATH_MAX bytes. */
+bool find_own_file(const char *const *folders, size_t count, const char *name, char *folder, struct diag *diag);
+
 #endif

@@ -1,0 +1,149 @@
+/* One warp: its code on the left, and on the right its lanes, its access and its registers. */
+#include "viz/frame.h"
+#include "viz/history.h"
+
+enum { LANE_ROW_HEIGHT = 18 };
+
+static const char *const parked_words[PARKED_KINDS] = {
+    [PARKED_READY] = "wait for their turn at",
+    [PARKED_AT_BARRIER] = "wait at the barrier in",
+    [PARKED_AT_COLLECTIVE] = "wait for the others in",
+    [PARKED_AT_JOIN] = "wait to reconverge at",
+};
+
+static struct paint lane_paint(const struct history *history, uint32_t lane)
+{
+    if (history->step.mask & bit(lane))
+        return (struct paint){GREEN, PLAIN};
+    if (!(history->parked.mask & bit(lane)))
+        return (struct paint){BACKGROUND, PLAIN};
+    return history->parked.values[lane] % PARKED_KINDS == PARKED_AT_JOIN ? (struct paint){BLUE, HATCHED}
+                                                                         : (struct paint){ORANGE, DOTTED};
+}
+
+static void explain_lane(struct frame_context *frame, struct focus focus, const struct history *history, uint32_t lane,
+                         struct box cell)
+{
+    struct dim3 size = focus.launch->block;
+    uint32_t thread = focus.slot % focus.launch->warps_per_block * focus.launch->config->warp_size + lane;
+    uint64_t place = history->parked.values[lane];
+    struct row words = {""};
+    row_add(&words, "", "Lane %u is thread (%u, %u, %u).", lane, thread % size.x, thread / size.x % size.y,
+            thread / size.x / size.y);
+    if (thread >= dim3_volume(size))
+        snprintf(words.text, sizeof words.text, "Lane %u has no thread: the block does not fill its last warp.", lane);
+    else if (history->step.mask & bit(lane))
+        row_add(&words, " ", "It is active.");
+    else if (history->parked.mask & bit(lane))
+        row_add(&words, " ", "It went another way at a branch, and is among the lanes that %s %s.",
+                parked_words[place % PARKED_KINDS], place_name(focus.launch, place / PARKED_KINDS).text);
+    else
+        row_add(&words, " ", "It has exited.");
+    explain(frame, cell, "%s", words.text);
+}
+
+static struct row paths_in_words(struct focus focus, const struct history *history)
+{
+    const struct lanes_record *parked = &history->parked;
+    struct row words = {""};
+    for (uint64_t left = parked->mask, same = 0; left; left &= ~same) {
+        uint64_t place = parked->values[lowest_bit(left)];
+        same = 0;
+        FOR_EACH_BIT (lane, left)
+            same |= (uint64_t)(parked->values[lane] == place) << lane;
+        row_add(&words, "; ", "%u %s %s", count_bits(same), parked_words[place % PARKED_KINDS],
+                place_name(focus.launch, place / PARKED_KINDS).text);
+    }
+    if (!parked->mask)
+        row_add(&words, "", "Converged: no lane waits for another");
+    return words;
+}
+
+/* Lanes run across as in the row above, and earlier instructions lie further down. */
+static void draw_past_masks(struct frame_context *frame, struct focus focus, const struct history *history,
+                            struct box box)
+{
+    uint32_t rows = (uint32_t)fmin(box.h * frame->canvas->scale, HISTORY_ISSUES),
+             lanes = focus.launch->config->warp_size;
+    rows = min_u64(rows, max_u64(history->issue_count, rows / 4));
+    explain(frame, box, "The lanes that were active in each of the warp's latest instructions, the newest at the top.");
+    fill(frame->canvas, box, BACKGROUND);
+    for (uint32_t i = 0; i < min_u64(rows, history->issue_count); i++) {
+        const struct past_issue *issue = &history->issues[i];
+        struct box row = grid_cell(box, 1, rows, i, 0);
+        FOR_EACH_BIT (lane, issue->mask)
+            fill(frame->canvas, lane_cell(focus.launch, row, lane), mix(GREEN, BACKGROUND, 0.45 + 0.3 * i / rows));
+        if (is_hovered(frame, row))
+            explain(frame, row, "In cycle %s, %u of %u lanes ran %.200s (%s).\nEarlier instructions lie further down.",
+                    grouped(issue->at).text, count_bits(issue->mask), lanes,
+                    focus.launch->kernel->ptx.items[issue->pc].text, place_name(focus.launch, issue->pc).text);
+    }
+}
+
+static void draw_lanes(struct frame_context *frame, struct focus focus, const struct history *history, struct box box)
+{
+    struct box heading;
+    box = panel(frame, box, "Lanes", &heading);
+    text_take(frame->canvas, &heading, pen(FONT_BODY, INK), "%u of %" PRIu64 " active", count_bits(history->step.mask),
+              focus.launch->config->warp_size);
+    text(frame->canvas, heading, optional(FONT_SMALL, DIM_INK, ALIGN_RIGHT),
+         "now, and below it the latest instructions");
+    struct box row = take_top(&box, LANE_ROW_HEIGHT), caption = take_bottom(&box, line_height(FONT_BODY));
+    for (uint32_t lane = 0; lane < focus.launch->config->warp_size; lane++) {
+        struct box cell = lane_cell(focus.launch, row, lane);
+        fill_painted(frame->canvas, cell, lane_paint(history, lane));
+        if (cell.w >= 13)
+            text(frame->canvas, cell,
+                 optional(FONT_TINY, history->step.mask & bit(lane) ? DARK_INK : INK, ALIGN_CENTRE), "%u", lane);
+        if (is_hovered(frame, cell))
+            explain_lane(frame, focus, history, lane, cell);
+    }
+    struct row words = paths_in_words(focus, history);
+    text(frame->canvas, caption, eliding(FONT_SMALL, history->parked.mask ? INK : DIM_INK), "%s", words.text);
+    explain(frame, caption, "%s.", words.text);
+    draw_past_masks(frame, focus, history, inset(box, 0, 3));
+}
+
+static void draw_status(struct frame_context *frame, struct focus focus, const struct step *step, struct box line)
+{
+    uint32_t state = state_at(step, focus.cycle);
+    explain(frame, line, "%s", warp_in_words(focus.launch, step, focus.cycle).text);
+    draw_state(frame->canvas, centred(take_left(&line, 20), 20, 18), state);
+    take_left(&line, 6);
+    text_take(frame->canvas, &line, pen(FONT_BOLD, INK), "%s", warp_state_label(state));
+    if (focus.cycle < step->ready && step->blamed_pc != NO_INDEX)
+        text_take(frame->canvas, &line, optional(FONT_BODY, INK, ALIGN_LEFT), "from %s",
+                  place_name(focus.launch, step->blamed_pc).text);
+    if (state != STALL_issued && !step->is_open)
+        text_take(frame->canvas, &line, optional(FONT_BODY, DIM_INK, ALIGN_LEFT), "\u00b7  issues in %s",
+                  counted(step->at - focus.cycle, "cycle").text);
+    text(frame->canvas, line, optional(FONT_BODY, DIM_INK, ALIGN_RIGHT), "warp %u of %s",
+         focus.slot % focus.launch->warps_per_block, block_name(focus.launch, step->block).text);
+}
+
+void draw_warp(struct frame_context *frame, struct focus focus, struct box box)
+{
+    struct box line = take_top(&box, HEADING_HEIGHT);
+    struct figure label;
+    snprintf(label.text, sizeof label.text, "Warp %u", focus.slot);
+    choose_sm(frame, focus, &line);
+    int32_t turn = chooser(frame, &line, label.text, "warp");
+    if (turn)
+        change_warp(frame->viewer, (int32_t)focus.slot - (int32_t)frame->viewer->slot + turn);
+    take_top(&box, 4);
+    struct history history;
+    if (!history_read(&history, focus)) {
+        notice(frame, box,
+               "No warp is in this slot in this cycle.\nPress n or p for its next or previous instruction.");
+        return;
+    }
+    draw_status(frame, focus, &history.step, line);
+    draw_code(frame, focus, &history, take_left(&box, round(box.w * 0.48)));
+    take_left(&box, 6);
+    double height = box.h;
+    draw_lanes(frame, focus, &history, take_top(&box, round(height * 0.26)));
+    take_top(&box, 6);
+    draw_access(frame, focus, &history, take_top(&box, round(height * 0.4)));
+    take_top(&box, 6);
+    draw_registers(frame, focus, &history, box);
+}
