@@ -42,6 +42,14 @@ static void let_pass(struct warp *warp, struct path *path, lanemask lanes)
     path->pc++;
 }
 
+/* The usual case, which needs none of the work on paths. */
+static bool is_whole_at_plain_barrier(const struct warp *warp, uint32_t id)
+{
+    const struct path *path = warp->paths;
+    return warp->path_count == 1 && !path->join && waits_at(path, id) &&
+           op_at(warp, path)->instruction->op == OP_bar_sync;
+}
+
 /* The running warp is settled by its own loop. */
 static void open_if_complete(struct warp *running, uint32_t id)
 {
@@ -51,6 +59,14 @@ static void open_if_complete(struct warp *running, uint32_t id)
         return;
     for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         lanemask waiting = warp->counted;
+        if (is_whole_at_plain_barrier(warp, id) && waiting == warp->alive) {
+            warp->paths->state = PATH_READY;
+            warp->paths->pc++;
+            warp->counted = 0;
+            warp->current = warp->paths;
+            block->woken |= bit(warp->index);
+            continue;
+        }
         for (uint32_t i = 0; warp->counted && i < warp->path_count; i++)
             if (waits_at(&warp->paths[i], id) && (warp->paths[i].mask & warp->counted))
                 let_pass(warp, &warp->paths[i], warp->paths[i].mask & warp->counted);
@@ -141,6 +157,12 @@ bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled)
         warp->block->barriers[id].expected = expected;
         warp->block->barriers_used |= bit(id);
     }
-    count_arrivals(warp);
+    if (warp->half_count == 1 && is_whole_at_plain_barrier(warp, path->barrier)) {
+        warp->counted = warp->alive;
+        warp->block->barriers[path->barrier].arrived += LANES;
+        open_if_complete(warp, path->barrier);
+    } else {
+        count_arrivals(warp);
+    }
     return true;
 }

@@ -24,10 +24,31 @@ uint64_t event_operand(const struct instruction_event *event, uint32_t operand, 
     return read_lane(&lanes, event->op->places[operand], lane % LANES) & low_bits(type_bits(type));
 }
 
+static void offset_lanes(uint64_t *restrict addresses, const void *restrict bases, bool wide, uint64_t offset)
+{
+    if (wide)
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            addresses[lane] = ((const uint64_t *)bases)[lane] + offset;
+    else
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            addresses[lane] = ((const uint32_t *)bases)[lane] + (uint32_t)offset;
+}
+
 void observe_access(const struct warp *warp, const struct op *op, lanemask enabled, struct access *access)
 {
     memset(access->in_space, 0, sizeof access->in_space);
     access->bytes = access_bytes(op->instruction);
+    /* The usual case needs no decision per lane. */
+    struct place base = op->places[op->instruction->result_count];
+    bool plain_global = op->space == SPACE_GLOBAL && base.class == SLOT_64,
+         plain_shared = op->space == SPACE_SHARED && base.class == SLOT_32;
+    if (plain_global || plain_shared) {
+        access->in_space[op->space] = enabled;
+        for (uint32_t half = 0; half < warp->half_count; half++)
+            offset_lanes(access->addresses + half * LANES, place_data(&warp->halves[half], base), plain_global,
+                         op->offset);
+        return;
+    }
     FOR_EACH_BIT (lane, enabled) {
         struct address address = lane_address(&warp->halves[lane / LANES], op, lane % LANES);
         access->addresses[lane] = address.offset;

@@ -166,6 +166,11 @@ static bool release_any_join(struct warp *warp)
 
 void warp_settle(struct warp *warp)
 {
+    struct path *only = warp->paths;
+    if (warp->path_count == 1 && only->mask && !only->join) {
+        warp->current = only->state == PATH_READY ? only : NULL;
+        return;
+    }
     do {
         while (gather_at_joins(warp))
             continue;
