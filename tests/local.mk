@@ -10,6 +10,7 @@ E2E_TESTS =
 include tests/core.mk
 include tests/config.mk
 include tests/frontend.mk
+include tests/profile.mk
 
 if HAVE_CMOCKA
 check_PROGRAMS += $(UNIT_TESTS)

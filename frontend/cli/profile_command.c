@@ -5,11 +5,14 @@
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/run_options.h"
 #include "frontend/cli/target.h"
+#include "frontend/launch/reader.h"
+#include "sim/profile/page.h"
 #include "sim/profile/terminal.h"
 
 static const struct option_group profile_options = {
     "The profile",
     (const struct option_spec[]){
+        {"--html", "FILE", "also write one self-contained page, with charts"},
         {"--ptx", NULL, "list every line, with its PTX instructions"},
         {0},
     },
@@ -25,7 +28,7 @@ static const struct command_syntax syntax = {
     .groups = (const struct option_group *const[]){&profile_options, &chip_options, &simulation_options,
                                                    &launch_options, &print_options, NULL},
     .examples = "  simtlab profile --config fermi programs/transpose/tiled.yaml\n"
-                "  simtlab profile -- python3 app.py\n",
+                "  simtlab profile --html profile.html -- python3 app.py\n",
     .takes_program = true,
 };
 
@@ -64,11 +67,18 @@ static int run(const struct command_line *line)
 {
     struct diag diag;
     struct run_settings settings;
-    if (!read_settings(line, &settings, &diag))
+    const char *page_path = option_value(line, "--html");
+    if (!read_settings(line, &settings, &diag) || (page_path && !path_check_writable(page_path, &diag)))
         return command_fail(&diag);
     struct profile profile = {.config = settings.config};
     int status = target_run(line, &settings, &(struct run_hooks){.context = &profile, .record = take_launch});
     print_profile(line, &profile, status);
+    /* A run that failed before any kernel leaves the last page as it was. */
+    if (page_path && (profile.kernels.count || status == STATUS_OK) &&
+        !profile_write_page(&profile, page_path, &diag)) {
+        int failure = command_fail(&diag);
+        status = status ? status : failure;
+    }
     profile_free(&profile);
     return status;
 }

@@ -15,11 +15,10 @@ static const double MOSTLY_RELIEVED = 0.3;
 struct row line_label(const struct kernel_profile *kernel, const struct profiled_line *line)
 {
     struct row label = {""};
-    const char *slash = strrchr(line->file->path, '/');
     if (line->file->kind == FILE_PTX)
         row_add(&label, "", "PTX line %u", line->number);
     else if (line->file->kind == FILE_MISSING || kernel->files.count > 1)
-        row_add(&label, "", "%.60s:%u", slash ? slash + 1 : line->file->path, line->number);
+        row_add(&label, "", "%.60s:%u", base_name(line->file->path), line->number);
     else
         row_add(&label, "", "line %u", line->number);
     return label;

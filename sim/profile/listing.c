@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "isa/bits.h"
+#include "sim/report/build.h"
 
 /* Lines without code are shown up to CONTEXT lines from one that has some, and all of them in a short gap. */
 enum { CONTEXT = 1, SHORT_GAP = 6, INSTRUCTION_SIZE = 256 };
@@ -96,21 +97,13 @@ static void add_lines(struct lister *lister, const struct placed *places, uint32
     }
 }
 
-static json_t *append(json_t *array, json_t *item)
-{
-    if (json_array_append_new(array, item) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 static json_t *files_json(const struct lister *lister, const char *ptx_path)
 {
     json_t *files = json_array();
     for (uint32_t i = 0; i < lister->files.count; i++) {
         const struct source_text *text = sources_file(lister->sources, lister->files.items[i]);
         enum file_kind kind = !text ? FILE_PTX : text->lines.count ? FILE_SOURCE : FILE_MISSING;
-        files = append(files, json_pack("[si]", text ? text->path : ptx_path, kind));
+        files = with_item(files, json_pack("[si]", text ? text->path : ptx_path, kind));
     }
     return files;
 }
@@ -122,7 +115,7 @@ static json_t *lines_json(const struct lister *lister)
         struct placed line = lister->lines.items[i];
         file += i && lister->lines.items[i - 1].at.file != line.at.file;
         const char *text = line.at.file == PTX_FILE ? lister->texts[line.pc] : sources_line(lister->sources, line.at);
-        lines = append(lines, json_pack("[iIs]", file, (json_int_t)line.at.line, text ? text : ""));
+        lines = with_item(lines, json_pack("[iIs]", file, (json_int_t)line.at.line, text ? text : ""));
     }
     return lines;
 }
@@ -134,9 +127,9 @@ static json_t *code_json(const struct lister *lister)
         const struct instruction *instruction = lister->program->sites[pc].instruction;
         bool is_fp64 = (instruction->type == TYPE_f64 || instruction->second_type == TYPE_f64) &&
                        kind_of(instruction) >= KIND_CONVERT && kind_of(instruction) <= KIND_COMPARE;
-        code = append(code, json_pack("[iisibi]", lister->line_of[pc], instruction->line, lister->texts[pc],
-                                      kind_of(instruction), is_fp64,
-                                      accesses_memory(instruction) ? access_bytes(instruction) : 0));
+        code = with_item(code, json_pack("[iisibi]", lister->line_of[pc], instruction->line, lister->texts[pc],
+                                         kind_of(instruction), is_fp64,
+                                         accesses_memory(instruction) ? access_bytes(instruction) : 0));
     }
     return code;
 }

@@ -8,7 +8,7 @@
 #include "sim/profile/advice.h"
 #include "sim/profile/facts.h"
 
-enum { BAR_WIDTH = 5, CODE_COLUMN = 33, NAME_WIDTH = 60, LONG_LISTING = 40, MAX_REASONS = 3 };
+enum { BAR_WIDTH = 5, FIGURES_WIDTH = 26, CODE_COLUMN = 34, NAME_WIDTH = 60, LONG_LISTING = 40, MAX_REASONS = 3 };
 
 static const double WARM = 0.01;       /* the share of the time from which a line is always shown */
 static const double HOT = 0.03;        /* and from which its stall reasons are */
@@ -103,18 +103,19 @@ static void print_details(const struct listing *listing, const struct tally *tal
     print_wrapped(listing->stream, lead, tally_facts(tally).text);
 }
 
+/* An instruction has the number 0. */
 static void print_row(const struct listing *listing, const struct tally *tally, uint64_t executions, uint32_t number,
                       const char *text)
 {
     if (executions)
         print_figures(listing, tally, executions);
     else
-        fprintf(listing->stream, "%*s", CODE_COLUMN - 8, "");
+        fprintf(listing->stream, "%*s", FIGURES_WIDTH, "");
+    struct figure margin = {"     |    "};
     if (number)
-        fprintf(listing->stream, " %5u%s", number % 100000, *text ? "  " : "");
-    else
-        fprintf(listing->stream, "     |    ");
-    print_cut(listing->stream, text, REPORT_WIDTH - CODE_COLUMN - (number ? 0 : 2));
+        snprintf(margin.text, sizeof margin.text, " %5u%s", number, *text ? "  " : "");
+    fputs(margin.text, listing->stream);
+    print_cut(listing->stream, text, REPORT_WIDTH - FIGURES_WIDTH - strlen(margin.text));
 }
 
 static void print_line(const struct listing *listing, const struct profiled_line *line, size_t indentation)
@@ -171,9 +172,8 @@ static void print_source(const struct listing *listing, const struct advice *adv
             continue;
         }
         if (!previous || previous->file != line->file) {
-            const char *slash = strrchr(line->file->path, '/');
-            fputs("\n  Time     Executed Lanes  Line  ", listing->stream);
-            print_cut(listing->stream, slash ? slash + 1 : line->file->path, REPORT_WIDTH - CODE_COLUMN);
+            fputs("\n  Time      Executed Lanes  Line  ", listing->stream);
+            print_cut(listing->stream, base_name(line->file->path), REPORT_WIDTH - CODE_COLUMN);
         } else if (line->file->kind == FILE_SOURCE && line == previous + 1 && line->number > previous->number + 1) {
             fprintf(listing->stream, "%*s\n", CODE_COLUMN - 2, ":");
         }

@@ -91,8 +91,7 @@ static char *read_beside(const char *ptx_path, const char *name, size_t *size)
     return length < PATH_MAX ? read_regular(path, size) : NULL;
 }
 
-/* The PTX may have been compiled on Windows. */
-static const char *base_name(const char *path)
+const char *base_name(const char *path)
 {
     const char *name = path + strlen(path);
     while (name > path && name[-1] != '/' && name[-1] != '\\')

@@ -31,6 +31,9 @@ void sources_free(struct sources *sources);
 const struct source_text *sources_file(const struct sources *sources, uint32_t number);
 const char *sources_line(const struct sources *sources, struct source_line at);
 
+/* What follows the last slash or, as the PTX may have been compiled on Windows, backslash. */
+const char *base_name(const char *path);
+
 /* A copy in valid UTF-8, with tabs as spaces, and U+FFFD for bad bytes, control characters and direction overrides. */
 char *printable_text(struct arena *arena, struct text text);
 
