@@ -5,12 +5,19 @@
 
 #include "isa/bits.h"
 
+static const double CROWDED_LANES = 1.4;
+
 enum { SHORTEST_ROW = 8, LARGEST_STRUCTURE = 64 };
 
 double block_fill(const struct kernel_profile *kernel)
 {
     uint64_t threads = dim3_volume(kernel->result.block);
     return ratio(threads, round_up(threads, kernel->config.warp_size));
+}
+
+double idle_lanes(const struct kernel_profile *kernel)
+{
+    return 1 - ratio(kernel->metrics.lane_utilisation, block_fill(kernel));
 }
 
 static void name_array(struct finding *finding, const char *preposition, const struct profiled_instruction *worst)
@@ -109,15 +116,19 @@ void describe_atomics(const struct kernel_profile *kernel, const struct profiled
     double lanes = ratio(count[CTR_thread_instructions], count[CTR_thread_instructions] - count[CTR_atomic_collisions]);
     row_add(&finding->problem, "", "contended atomic");
     name_array(finding, "on", worst);
-    if (count[CTR_atomic_collisions])
+    const char *cure = "Gather the block's updates in shared memory, and add them to global memory once.";
+    if (lanes >= CROWDED_LANES) {
         row_add(&finding->problem, ", ", "%.2g lanes of a warp per address", lanes);
-    else
+        cure = count[CTR_shared_requests] ? "Combine a warp's values first, or keep several copies and add them up."
+                                          : "Combine values within the warp or block first, and let one thread do the "
+                                            "atomic or take the lock.";
+    } else if (worst->pattern.same_address) {
         row_add(&finding->problem, ", ", "every warp on the same address");
-    row_add(&finding->cure, "", "Atomics on one address run one after another. %s",
-            count[CTR_shared_requests]     ? "Combine a warp's values first, or keep several copies and add them up."
-            : count[CTR_atomic_collisions] ? "Combine values within the warp or block first, and let one thread do the "
-                                             "atomic or take the lock."
-                                           : "Combine the block's values first, or give each block more of them.");
+        cure = "Combine the block's values first, or give each block more of them.";
+    } else {
+        row_add(&finding->problem, ", ", "warps queue at the L2");
+    }
+    row_add(&finding->cure, "", "Atomics on one address run one after another. %s", cure);
 }
 
 void describe_local(const struct kernel_profile *kernel, const struct profiled_instruction *worst,
@@ -150,7 +161,7 @@ void describe_divergence(const struct kernel_profile *kernel, const struct profi
 {
     (void)worst;
     row_add(&finding->problem, "", "divergent branch; over the whole kernel %.0f%% of the lanes sit idle",
-            100 * (1 - kernel->metrics.lane_utilisation / block_fill(kernel)));
+            100 * idle_lanes(kernel));
     row_add(&finding->cure, "",
             "A warp runs every path that any of its threads takes, and loops until the last is done. Give "
             "neighbouring threads the same kind and amount of work.");

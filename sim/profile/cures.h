@@ -14,4 +14,7 @@ describer describe_uncoalesced, describe_conflicts, describe_atomics, describe_l
 /* The share of its warps' lanes that the block's size fills. */
 double block_fill(const struct kernel_profile *kernel);
 
+/* The share of those that sat instructions out. */
+double idle_lanes(const struct kernel_profile *kernel);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "isa/bits.h"
+
 enum { SECTOR_BYTES = 32 };
 
 uint64_t sectors_touched(const struct tally *tally)
@@ -52,10 +54,10 @@ static double work_of(const struct config *config, const struct profiled_instruc
 }
 
 void relief_add(struct relief *relief, const struct config *config, const struct profiled_instruction *instruction,
-                double share, bool only_memory)
+                double share, uint32_t parts)
 {
     const struct tally *tally = &instruction->tally;
-    for (enum part part = 0; part < (only_memory ? PART_ALU : PART_COUNT); part++) {
+    FOR_EACH_BIT (part, parts) {
         double work = work_of(config, instruction, part), removed = share * work;
         /* Caches may already have absorbed the waste; the sectors that remain still have to come from somewhere. */
         if (part < PART_LDST && !tally->counters[CTR_global_atomic_requests])

@@ -12,9 +12,9 @@ struct relief {
     double work[PART_COUNT]; /* in the units of relief_add */
 };
 
-/* Adds `share` of one instruction's work. For `only_memory`, the instruction stays and its accesses shrink. */
+/* Adds `share` of one instruction's work in some parts, given as a bit each. */
 void relief_add(struct relief *relief, const struct config *config, const struct profiled_instruction *instruction,
-                double share, bool only_memory);
+                double share, uint32_t parts);
 
 /* The share of each part's work that goes. */
 void relief_shares(const struct kernel_profile *kernel, const struct relief *relief, double shares[PART_COUNT]);

@@ -10,7 +10,10 @@
 #define ONLY(stall) (1U << STALL_##stall)
 #define QUEUES (ONLY(memory_queue) | ONLY(shared_queue))
 #define ARITHMETIC (ONLY(issued) | ONLY(dependency) | ONLY(pipe) | ONLY(registers) | ONLY(branch))
+#define MEMORY_PARTS ((1U << PART_ALU) - 1)
+#define SM_CORE (((1U << PART_COUNT) - 1) & ~MEMORY_PARTS)
 
+static const double LEAST_IDLE = 0.15;    /* a kernel loses this share of its lanes to bounds checks and last steps */
 static const double LEAST_WASTE = 0.3;    /* below this an access is as good as it usually gets */
 static const double HALF_CURABLE = 0.5;   /* for what a rewrite lessens but seldom removes */
 static const double MOSTLY_CURABLE = 0.8; /* for what has a much cheaper form */
@@ -21,13 +24,11 @@ enum { MAX_OTHER_LINES = 4 };
 
 typedef double waste_of(const struct kernel_profile *kernel, const struct profiled_instruction *instruction);
 
-enum shrinks { SHRINKS_WAIT, SHRINKS_ACCESS, SHRINKS_ALL };
-
 struct habit {
     const char *kind;
     waste_of *waste;
     describer *describe;
-    enum shrinks shrinks;
+    uint32_t parts;               /* a bit for each whose work shrinks */
     uint32_t stalls, half_stalls; /* a bit per reason; a latency shortens but never goes, so it counts half */
 };
 
@@ -58,13 +59,12 @@ static double conflicts(const struct kernel_profile *kernel, const struct profil
     return waste_beyond(count[CTR_shared_passes] - count[CTR_shared_conflicts], count[CTR_shared_passes]);
 }
 
-/* Warps that meet at one address queue at its L2 slice, even if each has only one lane there. */
+/* Warps queue for each other at an L2 slice, even if no two lanes of a warp meet. */
 static double contention(const struct kernel_profile *kernel, const struct profiled_instruction *instruction)
 {
     const uint64_t *count = instruction->tally.counters;
     double lanes = (double)count[CTR_thread_instructions], in_warp = ratio(count[CTR_atomic_collisions], lanes);
-    bool is_hot = count[CTR_global_atomic_requests] && instruction->pattern.same_address &&
-                  kernel->metrics.busy[PART_L2] >= SATURATED;
+    bool is_hot = count[CTR_global_atomic_requests] && kernel->metrics.busy[PART_L2] >= SATURATED;
     return fmax(in_warp >= LEAST_WASTE ? in_warp : 0, is_hot ? MOSTLY_CURABLE : 0);
 }
 
@@ -85,7 +85,7 @@ static double diverged_lanes(const struct kernel_profile *kernel, const struct p
 {
     const uint64_t *count = instruction->tally.counters;
     double lanes = (double)count[CTR_warp_instructions] * (double)kernel->config.warp_size * block_fill(kernel);
-    bool diverged = kernel->in_code.counters[CTR_divergent_branches] && lanes > 0;
+    bool diverged = kernel->in_code.counters[CTR_divergent_branches] && lanes > 0 && idle_lanes(kernel) >= LEAST_IDLE;
     return diverged ? MOSTLY_CURABLE * fmax(1 - ratio(count[CTR_thread_instructions], lanes), 0) : 0;
 }
 
@@ -132,22 +132,23 @@ static double load_waits(const struct kernel_profile *kernel, const struct profi
 }
 
 static const struct habit habits[HABIT_COUNT] = {
-    [HABIT_LOADS] = {"uncoalesced_loads", scattered_loads, describe_uncoalesced, SHRINKS_ACCESS, QUEUES, ONLY(memory)},
-    [HABIT_STORES] = {"uncoalesced_stores", scattered_stores, describe_uncoalesced, SHRINKS_ACCESS, QUEUES, 0},
-    [HABIT_CONFLICTS] = {"bank_conflicts", conflicts, describe_conflicts, SHRINKS_ACCESS, QUEUES | ONLY(shared), 0},
-    [HABIT_ATOMICS] = {"atomic_collisions", contention, describe_atomics, SHRINKS_ACCESS,
+    [HABIT_LOADS] = {"uncoalesced_loads", scattered_loads, describe_uncoalesced, MEMORY_PARTS, QUEUES, ONLY(memory)},
+    [HABIT_STORES] = {"uncoalesced_stores", scattered_stores, describe_uncoalesced, MEMORY_PARTS, QUEUES, 0},
+    [HABIT_CONFLICTS] = {"bank_conflicts", conflicts, describe_conflicts, MEMORY_PARTS, QUEUES | ONLY(shared), 0},
+    [HABIT_ATOMICS] = {"atomic_collisions", contention, describe_atomics, MEMORY_PARTS,
                        QUEUES | ONLY(memory) | ONLY(shared), 0},
-    [HABIT_LOCAL] = {"local_memory", local_accesses, describe_local, SHRINKS_ALL, QUEUES, ONLY(memory) | ONLY(issued)},
-    [HABIT_CONSTANTS] = {"constant_reads", varied_constants, describe_constants, SHRINKS_WAIT, ONLY(constant), 0},
-    [HABIT_DIVERGENCE] = {"divergence", diverged_lanes, describe_divergence, SHRINKS_ALL, ARITHMETIC, 0},
-    [HABIT_PARTIAL_WARPS] = {"partial_warps", unfilled_lanes, describe_partial_warps, SHRINKS_ALL, ARITHMETIC, 0},
-    [HABIT_FP64] = {"fp64", double_precision, describe_fp64, SHRINKS_ALL, ONLY(pipe), ONLY(dependency)},
-    [HABIT_DIVISION] = {"division", divisions, describe_division, SHRINKS_ALL, ARITHMETIC, 0},
-    [HABIT_SFU] = {"sfu", special_functions, describe_sfu, SHRINKS_ALL, ONLY(pipe), ONLY(dependency)},
-    [HABIT_BARRIERS] = {"barriers", barriers_and_fences, describe_barriers, SHRINKS_WAIT, ONLY(barrier), 0},
-    [HABIT_FENCES] = {"fences", barriers_and_fences, describe_fences, SHRINKS_WAIT, ONLY(fence), 0},
-    [HABIT_LOAD_LATENCY] = {"memory_latency", load_waits, describe_load_latency, SHRINKS_WAIT, ONLY(memory), 0},
-    [HABIT_DEPENDENCIES] = {"dependencies", any_wait, describe_dependencies, SHRINKS_WAIT, ONLY(dependency), 0},
+    [HABIT_LOCAL] = {"local_memory", local_accesses, describe_local, MEMORY_PARTS | SM_CORE, QUEUES,
+                     ONLY(memory) | ONLY(issued)},
+    [HABIT_CONSTANTS] = {"constant_reads", varied_constants, describe_constants, 0, ONLY(constant), 0},
+    [HABIT_DIVERGENCE] = {"divergence", diverged_lanes, describe_divergence, SM_CORE, ARITHMETIC, 0},
+    [HABIT_PARTIAL_WARPS] = {"partial_warps", unfilled_lanes, describe_partial_warps, SM_CORE, ARITHMETIC, 0},
+    [HABIT_FP64] = {"fp64", double_precision, describe_fp64, SM_CORE, ONLY(pipe), ONLY(dependency)},
+    [HABIT_DIVISION] = {"division", divisions, describe_division, SM_CORE, ARITHMETIC, 0},
+    [HABIT_SFU] = {"sfu", special_functions, describe_sfu, SM_CORE, ONLY(pipe), ONLY(dependency)},
+    [HABIT_BARRIERS] = {"barriers", barriers_and_fences, describe_barriers, 0, ONLY(barrier), 0},
+    [HABIT_FENCES] = {"fences", barriers_and_fences, describe_fences, 0, ONLY(fence), 0},
+    [HABIT_LOAD_LATENCY] = {"memory_latency", load_waits, describe_load_latency, 0, ONLY(memory), 0},
+    [HABIT_DEPENDENCIES] = {"dependencies", any_wait, describe_dependencies, 0, ONLY(dependency), 0},
 };
 
 struct assessment {
@@ -180,7 +181,7 @@ static double blame_of(struct assessment of, const struct profiled_instruction *
     double traffic = (double)(sectors_touched(tally) + tally->counters[CTR_shared_passes] +
                               tally->counters[CTR_atomic_collisions] + tally->counters[CTR_machine_instructions]);
     return removable_cycles(of, instruction) +
-           (of.habit->shrinks == SHRINKS_WAIT ? 0 : of.habit->waste(of.kernel, instruction) * traffic);
+           (of.habit->parts ? of.habit->waste(of.kernel, instruction) * traffic : 0);
 }
 
 static double blame_of_line(struct assessment of, const struct profiled_line *line)
@@ -241,8 +242,7 @@ void habit_assess(const struct kernel_profile *kernel, enum habit_id id, struct 
         double waste = habit->waste(kernel, instruction);
         relief.cycles += removable_cycles(of, instruction);
         stalls += waste > 0 ? cycles_in(&instruction->tally, (habit->stalls | habit->half_stalls) & ~ONLY(issued)) : 0;
-        if (habit->shrinks != SHRINKS_WAIT)
-            relief_add(&relief, &kernel->config, instruction, waste, habit->shrinks == SHRINKS_ACCESS);
+        relief_add(&relief, &kernel->config, instruction, waste, habit->parts);
     }
     finding->saving = relief_saving(kernel, &relief);
     relief_shares(kernel, &relief, finding->relieved);

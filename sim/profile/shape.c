@@ -49,6 +49,7 @@ static void describe_tail(const struct kernel_profile *kernel, struct finding *f
 {
     const struct metrics *metrics = &kernel->metrics;
     double waves = ratio(metrics->grid_blocks, metrics->chip_blocks);
+    double per_sm = ratio(metrics->grid_blocks, kernel->config.sm_count);
     finding->kind = "long_tail";
     row_add(&finding->problem, "", "a long tail: on average only %.1f of the %" PRIu64 " SMs hold a block",
             metrics->working_sms, kernel->config.sm_count);
@@ -57,6 +58,10 @@ static void describe_tail(const struct kernel_profile *kernel, struct finding *f
                 "The grid is %.2f times the %s that the chip holds, so its last wave is mostly empty. Launch a "
                 "multiple of that, or many more and shorter blocks.",
                 waves, counted(metrics->chip_blocks, "block").text);
+    else if (waves <= 1 && per_sm / ceil(per_sm) < NEARLY_FULL)
+        row_add(&finding->cure, "",
+                "With %s, some SMs get %.0f and the others %.0f. Split the work into more and shorter blocks.",
+                counted(metrics->grid_blocks, "block").text, ceil(per_sm), floor(per_sm));
     else
         row_add(&finding->cure, "",
                 "Some SMs work on after the others are done. Even out the blocks' work, or split it into more and "
@@ -68,6 +73,7 @@ void shape_assess_grid(const struct kernel_profile *kernel, struct finding *find
     const struct metrics *metrics = &kernel->metrics;
     double from_sms = saving_from_sms(kernel);
     double occupancy = metrics->theoretical_occupancy * ratio(metrics->grid_blocks, metrics->chip_blocks);
+    double from_warps = saving_from_warps(kernel, occupancy, fmin(metrics->theoretical_occupancy, LOW_OCCUPANCY));
     *finding = (struct finding){0};
     /* The blocks that did not run leave SMs idle through no fault of the grid's. */
     if (kernel->result.outcome != DIAG_NONE)
@@ -80,9 +86,8 @@ void shape_assess_grid(const struct kernel_profile *kernel, struct finding *find
         finding->saving = metrics->block_rate - metrics->busy[busiest_part(metrics, false)];
         row_add(&finding->problem, "", "blocks end about as fast as the chip can start them");
         row_add(&finding->cure, "", "Use fewer blocks, with more threads or more work in each.");
-    } else if (metrics->grid_blocks < metrics->chip_blocks && occupancy < LOW_OCCUPANCY) {
-        double wanted = fmin(metrics->theoretical_occupancy, LOW_OCCUPANCY);
-        finding->saving = fmax(saving_from_warps(kernel, occupancy, wanted), from_sms >= LONG_TAIL ? from_sms : 0);
+    } else if (metrics->grid_blocks < metrics->chip_blocks && from_warps > from_sms) {
+        finding->saving = from_warps;
         describe_small_grid(kernel, finding);
     } else if (from_sms >= LONG_TAIL) {
         finding->saving = from_sms;
@@ -121,9 +126,9 @@ void shape_assess_occupancy(const struct kernel_profile *kernel, struct finding 
     const struct metrics *metrics = &kernel->metrics;
     const struct occupancy *occupancy = &kernel->result.occupancy;
     *finding = (struct finding){.kind = "low_occupancy"};
-    bool grid_has_more = metrics->grid_blocks > metrics->chip_blocks || occupancy->limit == LIMIT_BLOCKS;
-    if (metrics->theoretical_occupancy > LOW_OCCUPANCY || occupancy->limit == LIMIT_WARPS || !grid_has_more ||
-        metrics->grid_blocks < metrics->chip_blocks)
+    /* With no block waiting, room for more would go unused; but larger blocks would still help. */
+    bool grid_has_more = metrics->grid_blocks + (occupancy->limit == LIMIT_BLOCKS) > metrics->chip_blocks;
+    if (metrics->theoretical_occupancy > LOW_OCCUPANCY || occupancy->limit == LIMIT_WARPS || !grid_has_more)
         return;
     uint32_t blocks = 2 * occupancy->blocks;
     for (enum occupancy_limit other = 0; other < LIMIT_COUNT; other++)

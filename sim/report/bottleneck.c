@@ -11,7 +11,8 @@
 #include "sim/report/metrics.h"
 
 static const double HALF = 0.5;
-static const double WASTEFUL = 0.7; /* less than this share of useful sectors, passes or lanes is worth naming */
+static const double WASTEFUL = 0.7;   /* less than this share of useful sectors or passes is worth naming */
+static const double FULL_WARPS = 0.8; /* the same for lanes */
 
 enum { SYMPTOM_SIZE = 128, SECTOR_BYTES = 32 };
 
@@ -23,7 +24,7 @@ struct evidence {
 };
 
 /* The habits that can explain a busy part or a stall. */
-enum suspect { SCATTER = 1, CONFLICTS = 2, COLLISIONS = 4, IDLE_LANES = 8, FEW_WARPS = 16, LOCAL = 32 };
+enum suspect { SCATTER = 1, CONFLICTS = 2, COLLISIONS = 4, IDLE_LANES = 8, FEW_WARPS = 16, LOCAL = 32, ATOMICS = 64 };
 
 struct hint {
     const char *advice;
@@ -32,7 +33,7 @@ struct hint {
 
 static const struct hint part_hints[PART_COUNT] = {
     [PART_DRAM] = {"move fewer bytes, or reuse them on the chip", SCATTER | LOCAL},
-    [PART_L2] = {"reuse data in registers or shared memory", COLLISIONS | SCATTER | LOCAL},
+    [PART_L2] = {"reuse data in registers or shared memory", COLLISIONS | ATOMICS | SCATTER | LOCAL},
     [PART_LINK] = {"reuse data in registers or shared memory", SCATTER | LOCAL},
     [PART_LDST] = {"keep more values in registers, or make fewer, wider accesses",
                    CONFLICTS | COLLISIONS | SCATTER | LOCAL},
@@ -107,6 +108,15 @@ static bool blame_collisions(const struct evidence *evidence, const char *sympto
                     symptom);
 }
 
+static bool blame_global_atomics(const struct evidence *evidence, const char *symptom, struct bottleneck *out)
+{
+    return ratio(evidence->count[CTR_global_atomic_sectors], memory_sectors(evidence->count)) > HALF &&
+           conclude(out, "atomic_collisions",
+                    "Global atomics queue for the same addresses, and %s; gather each block's updates in shared memory "
+                    "first.",
+                    symptom);
+}
+
 static bool blame_scatter(const struct evidence *evidence, const char *symptom, struct bottleneck *out)
 {
     const uint64_t *count = evidence->count;
@@ -135,7 +145,7 @@ static bool blame_idle_lanes(const struct evidence *evidence, const char *sympto
 {
     uint64_t threads = dim3_volume(evidence->result->block), warp_size = evidence->config->warp_size;
     double active = evidence->metrics.lane_utilisation, filled = ratio(threads, round_up(threads, warp_size));
-    if (active >= WASTEFUL)
+    if (active >= FULL_WARPS)
         return false;
     if (filled < ratio(active, filled))
         return conclude(
@@ -175,6 +185,7 @@ static bool blame_habit(const struct evidence *evidence, uint32_t suspects, cons
 {
     return ((suspects & CONFLICTS) && blame_conflicts(evidence, symptom, out)) ||
            ((suspects & COLLISIONS) && blame_collisions(evidence, symptom, out)) ||
+           ((suspects & ATOMICS) && blame_global_atomics(evidence, symptom, out)) ||
            ((suspects & SCATTER) && blame_scatter(evidence, symptom, out)) ||
            ((suspects & LOCAL) && blame_local(evidence, symptom, out)) ||
            ((suspects & IDLE_LANES) && blame_idle_lanes(evidence, symptom, out)) ||
@@ -208,7 +219,7 @@ static bool blame_overhead(const struct evidence *evidence, struct bottleneck *o
 static bool blame_idle_sms(const struct evidence *evidence, struct bottleneck *out)
 {
     uint64_t blocks = evidence->metrics.grid_blocks, sms = evidence->config->sm_count;
-    if (blocks < sms)
+    if (blocks <= HALF * sms)
         return conclude(out, "small_grid",
                         "The grid is too small to fill the chip: it has work for %" PRIu64 " of the %" PRIu64
                         " SMs; launch more blocks.",

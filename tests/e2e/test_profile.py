@@ -47,6 +47,12 @@ class Advice(ProfileCase):
             with self.subTest(launch):
                 self.assertRegex(self.habit(*launch)[0], "^" + expected)
 
+    def test_atomics_that_meet_only_at_the_l2_are_contended_too(self):
+        text = self.profile("--config", "fermi", PROGRAMS / "histogram/launch.yaml")
+        self.assertRegex(text, r"histogram_global on .*\n\n  1\. line \d+: contended atomic")
+        launches = self.launches("--config", "fermi", PROGRAMS / "histogram/launch.yaml")
+        self.assertEqual(launches[0]["bottleneck_kind"], "atomic_collisions")
+
     def test_a_good_kernel_is_told_its_limit_and_nothing_else(self):
         advice = self.advice("--config", "fermi", *HABITS, "--kernel", "copy", "--grid", "256", "--block", "256")
         self.assertEqual(len(advice), 2)
