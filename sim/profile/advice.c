@@ -119,6 +119,6 @@ void advice_find(const struct kernel_profile *kernel, struct advice *advice)
                 100 * SIGNIFICANT);
     }
     remark_on_limit(kernel, advice);
-    if (overhead >= SHORT_KERNEL)
+    if (overhead >= SHORT_KERNEL && kernel->result.outcome == DIAG_NONE)
         remark_on_overhead(kernel, overhead, advice);
 }

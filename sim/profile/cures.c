@@ -68,14 +68,14 @@ void describe_uncoalesced(const struct kernel_profile *kernel, const struct prof
 
 /* A column spreads over all the banks when the row is an odd number of steps long. A step is one bank, or several if
  * the block is so narrow that one pass covers several columns. Returns the row's length in bytes. */
-static uint64_t padded_row(const struct kernel_profile *kernel, const struct profiled_instruction *worst)
+static uint64_t padded_row(const struct kernel_profile *kernel, uint64_t row_bytes, uint64_t element_bytes)
 {
     const struct config *config = &kernel->config;
-    uint64_t step = max_u64(worst->access_bytes, config->shared_interleave), width = kernel->result.block.x;
+    uint64_t step = max_u64(element_bytes, config->shared_interleave), width = kernel->result.block.x;
     uint64_t lanes_per_pass = config->shared_banks * config->shared_interleave / step;
     if (is_power_of_two(width) && width < lanes_per_pass && kernel->result.block.y > 1)
         step *= lanes_per_pass / width;
-    return (divide_up(worst->pattern.stride, step) | 1) * step;
+    return (divide_up(row_bytes, step) | 1) * step;
 }
 
 void describe_conflicts(const struct kernel_profile *kernel, const struct profiled_instruction *worst,
@@ -86,7 +86,7 @@ void describe_conflicts(const struct kernel_profile *kernel, const struct profil
     row_add(&finding->problem, "", "%.2g-way bank conflict", ways);
     name_array(finding, "in", worst);
     uint64_t bytes = max_u64(worst->access_bytes, 1), row = worst->pattern.stride / bytes;
-    uint64_t padded = padded_row(kernel, worst) / bytes;
+    uint64_t padded = padded_row(kernel, worst->pattern.stride, bytes) / bytes;
     if (worst->pattern.spacing == SPACING_FIXED && row >= SHORTEST_ROW && padded != row)
         row_add(&finding->cure, "",
                 "Neighbouring threads are %" PRIu64 " elements apart, so they share banks. Pad the row to %" PRIu64 ".",

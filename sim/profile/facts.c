@@ -59,8 +59,9 @@ static void add_sectors(struct row *row, const char *access, uint64_t requests, 
 
 static void add_misses(struct row *row, const char *cache, uint64_t hits, uint64_t misses)
 {
-    if (misses)
-        row_add(row, "; ", "%s misses %.0f%%", cache, 100 * ratio(misses, (double)hits + (double)misses));
+    double percent = 100 * ratio(misses, (double)hits + (double)misses);
+    if (percent >= 1)
+        row_add(row, "; ", "%s misses %.0f%%", cache, percent);
 }
 
 struct row tally_facts(const struct tally *tally)

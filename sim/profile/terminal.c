@@ -118,14 +118,20 @@ static void print_row(const struct listing *listing, const struct tally *tally, 
     print_cut(listing->stream, text, REPORT_WIDTH - FIGURES_WIDTH - strlen(margin.text));
 }
 
+static const char *costliest_text(const struct profiled_line *line)
+{
+    const struct profiled_instruction *costliest = line->code.items[0];
+    for (uint32_t i = 1; i < line->code.count; i++)
+        if (charged_cycles(&line->code.items[i]->tally) > charged_cycles(&costliest->tally))
+            costliest = line->code.items[i];
+    return costliest->text;
+}
+
 static void print_line(const struct listing *listing, const struct profiled_line *line, size_t indentation)
 {
     /* Without its source, a line is best told by its costliest instruction. */
-    const struct profiled_instruction *costliest = NULL;
-    for (uint32_t i = 0; line->file->kind == FILE_MISSING && i < line->code.count; i++)
-        if (!costliest || charged_cycles(&line->code.items[i]->tally) > charged_cycles(&costliest->tally))
-            costliest = line->code.items[i];
-    const char *text = costliest ? costliest->text : line->text + min_u64(indentation, strspn(line->text, " "));
+    bool has_no_text = line->file->kind == FILE_MISSING && line->code.count;
+    const char *text = has_no_text ? costliest_text(line) : line->text + min_u64(indentation, strspn(line->text, " "));
     print_row(listing, &line->tally, line_executions(line), line->number, text);
     if (!listing->with_ptx || line->file->kind == FILE_PTX) {
         print_details(listing, &line->tally);

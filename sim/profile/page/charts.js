@@ -9,7 +9,7 @@ function label(x, y, text, anchor = "middle", style = "") {
 
 // An axis is {low, high, ticks, format, title, log}. Returns the picture and the functions that place values on it.
 function plot(width, height, across, up) {
-  const left = 56, right = width - 18, top = 26, bottom = height - 40;
+  const left = 62, right = width - 18, top = 26, bottom = height - 40;
   const along = (axis, value) => axis.log
     ? Math.log(value / axis.low) / Math.log(axis.high / axis.low) : ratio(value - axis.low, axis.high - axis.low);
   const x = (value) => left + (right - left) * along(across, value);
