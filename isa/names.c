@@ -22,3 +22,15 @@ void plain_name(const char *symbol, char *name)
     }
     stpcpy(end, end == name ? symbol : "");
 }
+
+/* A mangled variable ends with the length of its own name, and that name. */
+const char *plain_variable_name(const char *symbol)
+{
+    const char *end = symbol + strlen(symbol);
+    for (const char *at = strncmp(symbol, "_Z", 2) ? end : symbol; at < end; at++) {
+        char *name = NULL;
+        if (*at >= '1' && *at <= '9' && strtoul(at, &name, 10) == (size_t)(end - name))
+            return name;
+    }
+    return symbol;
+}

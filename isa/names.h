@@ -6,4 +6,7 @@
  * Any other symbol is copied. `name` needs room for twice the symbol's length, and a NUL. */
 void plain_name(const char *symbol, char *name);
 
+/* The "tile" of "_ZZ6kernelvE4tile", as a part of the symbol. Any other symbol is returned whole. */
+const char *plain_variable_name(const char *symbol);
+
 #endif

@@ -40,6 +40,25 @@ void program_describe(const struct program *program, uint32_t pc, struct diag *d
         diag_append(diag, "%s:%u", program->module->name, instruction->line);
 }
 
+const struct variable *program_shared_variable(const struct program *program, uint32_t address, uint32_t *offset)
+{
+    const struct variable *nearest = NULL;
+    for (uint32_t pc = 0; pc < program->size; pc++) {
+        const struct instruction *instruction = program->sites[pc].instruction;
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            uint32_t v = instruction->operands[i].index;
+            if (instruction->operands[i].kind != OPERAND_VARIABLE ||
+                program->module->variables.items[v]->space != SPACE_SHARED)
+                continue;
+            if (program->shared_offsets[v] <= address && (!nearest || program->shared_offsets[v] > *offset)) {
+                nearest = program->module->variables.items[v];
+                *offset = program->shared_offsets[v];
+            }
+        }
+    }
+    return nearest;
+}
+
 static void add_routine(struct arena *arena, struct program *program, uint32_t index, struct location needed_at)
 {
     const struct function *function = program->module->functions.items[index];

@@ -43,6 +43,9 @@ struct program *program_link(struct arena *arena, const struct module *module, u
 enum builtin builtin_of(const struct function *function);
 bool reads_clock(const struct instruction *instruction);
 
+/* Of the shared variables that the code names, the one that starts closest below the address; or NULL. */
+const struct variable *program_shared_variable(const struct program *program, uint32_t address, uint32_t *offset);
+
 struct location program_location(const struct program *program, uint32_t pc);
 
 /* Appends "file.cu:12 (file.ptx:40)", or "file.ptx:40" without line information. */

@@ -105,6 +105,19 @@ static void note_change(struct lanes *lanes, uint32_t lane, struct address at)
         warp->block->runner->needed_independent_threads = true;
 }
 
+/* As the first lane, which is left out. */
+static uint32_t lanes_at_same_address(const struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    struct place base = op->places[op->instruction->result_count];
+    uint64_t address = read_lane(lanes, base, lowest_bit(mask));
+    uint32_t same = 0;
+    if (lane_address(lanes, op, lowest_bit(mask)).space == SPACE_LOCAL)
+        return 0;
+    FOR_EACH_BIT (lane, mask & (mask - 1))
+        same |= (uint32_t)(read_lane(lanes, base, lane) == address) << lane;
+    return same;
+}
+
 bool load_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
 {
     const struct instruction *instruction = op->instruction;
@@ -112,7 +125,9 @@ bool load_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
     bool extends_sign = type_is_signed(instruction->type);
     if (op->polls)
         lanes->warp->polled_address = lane_address(lanes, op, lowest_bit(mask)).offset;
-    FOR_EACH_BIT (lane, mask) {
+    /* Lanes that wait for a flag all read the same one. */
+    uint32_t first = lowest_bit(mask), followers = op->polls ? lanes_at_same_address(lanes, op, mask) : 0;
+    FOR_EACH_BIT (lane, mask & ~followers) {
         struct address at = lane_address(lanes, op, lane);
         char *host = locate(lanes, op, lane, at, bytes * instruction->elements, false);
         if (!host)
@@ -121,6 +136,11 @@ bool load_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
             uint64_t value = read_value(advance(host, at.space, i * bytes), at.space, bytes);
             write_lane(lanes, op->places[i], lane, extends_sign ? (uint64_t)sign_extend(value, 8 * bytes) : value);
         }
+    }
+    for (uint32_t i = 0; followers && i < instruction->elements; i++) {
+        uint64_t value = read_lane(lanes, op->places[i], first);
+        FOR_EACH_BIT (lane, followers)
+            write_lane(lanes, op->places[i], lane, value);
     }
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "isa/names.h"
+
 enum { MAX_CALLS_SHOWN = 8, MAX_WAITS_SHOWN = 12, MAX_TEXT_SHOWN = 120 };
 
 static void describe_instruction(const struct program *program, uint32_t pc, struct diag *diag)
@@ -44,34 +46,15 @@ bool report_fault(const struct lanes *lanes, const struct op *op, uint32_t lane,
     return false;
 }
 
-/* The shared array that the code names and that starts closest below the address. */
-static const struct variable *nearest_shared_variable(const struct program *program, uint32_t address, uint32_t *offset)
-{
-    const struct variable *nearest = NULL;
-    for (uint32_t pc = 0; pc < program->size; pc++) {
-        const struct instruction *instruction = program->sites[pc].instruction;
-        for (uint32_t i = 0; i < instruction->operand_count; i++) {
-            uint32_t v = instruction->operands[i].index;
-            if (instruction->operands[i].kind != OPERAND_VARIABLE ||
-                program->module->variables.items[v]->space != SPACE_SHARED)
-                continue;
-            if (program->shared_offsets[v] <= address && (!nearest || program->shared_offsets[v] > *offset)) {
-                nearest = program->module->variables.items[v];
-                *offset = program->shared_offsets[v];
-            }
-        }
-    }
-    return nearest;
-}
-
 static void describe_shared_address(const struct grid *grid, uint32_t address, struct diag *diag)
 {
     uint32_t offset = 0;
-    const struct variable *variable = nearest_shared_variable(grid->code->program, address, &offset);
+    const struct variable *variable = program_shared_variable(grid->code->program, address, &offset);
     if (address > INT32_MAX)
         diag_append(diag, "%u bytes before shared memory", -address);
     else if (variable)
-        diag_append(diag, "%u bytes from the start of '%.200s' (%" PRIu64 " bytes%s)", address - offset, variable->name,
+        diag_append(diag, "%u bytes from the start of '%.200s' (%" PRIu64 " bytes%s)", address - offset,
+                    plain_variable_name(variable->name),
                     variable->is_extern ? grid->dynamic_shared_bytes : variable->size,
                     variable->is_extern ? ", as the launch's dynamic shared memory sets" : "");
     else

@@ -12,17 +12,19 @@ enum {
     WARP_TURN = 1 << 14,        /* instructions before a warp lets its neighbours run */
     BLOCK_TURN = 1 << 20,       /* and a block its own */
     COLLECT_INTERVAL = 1 << 16, /* between two looks at the shared counts; a shorter launch needs no second thread */
-    QUIET_ROUNDS = 64,          /* before blocks that show no sign of waiting get company all the same */
+    LONG_WAIT = 1 << 26,        /* before blocks that show no sign of waiting get company all the same */
+    IDLE_ROUNDS_TOGETHER = 32,
+    IDLE_ROUNDS_ALONE = 4,
     STUCK_ROUNDS_TOGETHER = 64,
     STUCK_ROUNDS_ALONE = 3,
     MAX_THREADS = 256,
-    MAX_OVERFLOW_WARPS = 1 << 17, /* held beyond the chip's capacity before we call it a deadlock */
+    MAX_OVERFLOW_WARPS = 1 << 15, /* held beyond the chip's capacity before we call it a deadlock */
     WAIT_NS = 20000000,
 };
 
 struct team {
     struct run *run;
-    uint64_t block_count, resident;
+    uint64_t block_count, resident, rounds_with_work;
     bool stop, go_alone;
     struct worker *helpers;
     uint32_t helper_count;
@@ -35,7 +37,8 @@ struct worker {
     bool leads, alone, failed;
     struct block *blocks, **last_link; /* oldest first */
     struct block *spare;
-    uint64_t block_count, blocks_done, failed_block, quiet_rounds;
+    uint64_t block_count, blocks_done, failed_block;
+    uint64_t idle_rounds, work_seen, instructions_since_start;
     struct runner runner;
 };
 
@@ -74,6 +77,7 @@ static bool start_block(struct worker *worker)
     }
     block_start(block, &worker->runner, number, number % run->grid->config->sm_count, NULL);
     adopt(worker, block);
+    worker->instructions_since_start = 0;
     return true;
 }
 
@@ -141,7 +145,7 @@ static void start_helpers(struct team *team)
         min_u64(thread_count(team->run) - 1, team->block_count - min_u64(team->run->next_block, team->block_count));
     team->helpers_tried = true;
     team->helpers = wanted ? calloc(wanted, sizeof *team->helpers) : NULL;
-    for (; team->helpers && team->helper_count < wanted; team->helper_count++) {
+    for (; team->helpers && team->helper_count < wanted; ADD(team->helper_count, 1)) {
         struct worker *helper = &team->helpers[team->helper_count];
         helper->team = team;
         helper->last_link = &helper->blocks;
@@ -152,6 +156,7 @@ static void start_helpers(struct team *team)
 
 static void collect(struct worker *worker)
 {
+    worker->instructions_since_start += worker->runner.warp_instructions;
     run_collect(worker->team->run, &worker->runner);
     ADD(worker->team->run->blocks_done, worker->blocks_done);
     worker->blocks_done = 0;
@@ -183,18 +188,28 @@ static bool may_go_on(struct worker *worker)
     return !LOAD(team->stop) && (worker->alone || !LOAD(team->go_alone));
 }
 
-static bool may_be_waiting(struct worker *worker)
+/* After a round in which no block ended: whether those in hand may be waiting for one that has not started.
+ * Starting more while any thread is getting somewhere would only add to the spinning. */
+static bool needs_company(struct worker *worker)
 {
-    bool polled = worker->runner.saw_polling;
-    worker->runner.saw_polling = false;
-    return polled || ++worker->quiet_rounds % QUIET_ROUNDS == 0;
+    struct team *team = worker->team;
+    struct runner *runner = &worker->runner;
+    if (runner->saw_work)
+        ADD(team->rounds_with_work, 1);
+    uint64_t work = LOAD(team->rounds_with_work) + min_u64(LOAD(team->run->next_block), team->block_count);
+    worker->idle_rounds = runner->saw_polling && work == worker->work_seen ? worker->idle_rounds + 1 : 0;
+    worker->work_seen = work;
+    runner->saw_work = runner->saw_polling = false;
+    return worker->idle_rounds >=
+               (worker->alone || !LOAD(team->helper_count) ? IDLE_ROUNDS_ALONE : IDLE_ROUNDS_TOGETHER) ||
+           worker->instructions_since_start >= LONG_WAIT;
 }
 
 /* More at a time the more there are, or a barrier across the grid would take quadratic time. */
 static bool start_more_blocks(struct worker *worker, uint64_t capacity)
 {
     struct team *team = worker->team;
-    uint64_t wanted = worker->block_count / 4 + 1, started = 0;
+    uint64_t wanted = worker->block_count / 2 + 1, started = 0;
     while (started < wanted && LOAD(team->resident) < capacity && start_block(worker)) {
         ADD(team->resident, 1);
         started++;
@@ -229,14 +244,15 @@ static void *work(void *context)
         uint64_t ended = run_round(worker);
         if (ended - !worker->blocks)
             ADD(team->resident, -(ended - !worker->blocks));
-        if (ended || worker->failed || !may_be_waiting(worker) || start_more_blocks(worker, team->run->capacity)) {
-            stuck_rounds = 0;
-        } else if ((stuck_rounds = watch_for_stalemate(worker->blocks, stuck_rounds)) >= patience) {
+        bool waiting =
+            !ended && !worker->failed && needs_company(worker) && !start_more_blocks(worker, team->run->capacity);
+        stuck_rounds = waiting ? watch_for_stalemate(worker->blocks, stuck_rounds) : 0;
+        if (stuck_rounds >= patience) {
             stuck_rounds = 0;
             break_stalemate(worker);
-        } else if (!worker->alone) {
-            sched_yield();
         }
+        if (!ended && worker->idle_rounds && !worker->alone)
+            sched_yield();
     }
     if (!worker->blocks)
         ADD(team->resident, UINT64_MAX);

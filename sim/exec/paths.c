@@ -100,7 +100,7 @@ void path_exit(struct warp *warp, struct path *path)
     remove_lanes(warp, path);
     for (uint32_t half = 0; half < warp->half_count; half++)
         block->live_halves -= half_of(before, half) && !half_of(warp->alive, half);
-    block->progressed = true;
+    block->progressed = block->runner->saw_work = true;
     if (warp->alive)
         collective_retry(warp);
     barrier_recount(warp);

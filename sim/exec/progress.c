@@ -81,6 +81,7 @@ bool check_progress(struct warp *warp)
         warp->futile_checks = 0;
         warp->block->progressed = true;
     }
+    warp->block->runner->saw_work |= warp->wrote;
     warp->wrote = false;
     if (!unchanged && !impatient)
         return false;

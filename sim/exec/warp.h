@@ -32,7 +32,9 @@ struct grid {
 struct runner {
     uint64_t warp_instructions, thread_instructions, forced_switches;
     bool needed_independent_threads; /* a lane ended the wait of another in its own warp */
-    bool saw_polling;                /* a loop that watches memory has come round; the scheduler clears it */
+    /* For the scheduler, which clears them */
+    bool saw_polling; /* a loop that watches memory has come round */
+    bool saw_work;    /* lanes have exited, or such a loop has changed memory */
     const struct allocation *recent[4];
     uint32_t next_recent;
     struct diag fault;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa/names.h"
+
 enum { SAMPLE_COUNT = 24 };
 
 #define NO_STRIDE UINT64_MAX
@@ -83,36 +85,13 @@ void probe_start(struct probe *probe, struct arena *arena, const struct program 
                             ARENA_NEW(arena, struct samples, program->size)};
 }
 
-/* Only the variables that the code names have been given a place. */
-static const char *shared_variable_at(const struct program *program, uint64_t address)
+static const char *array_of(const struct probe *probe, const struct samples *samples)
 {
-    for (uint32_t pc = 0; pc < program->size; pc++) {
-        const struct instruction *instruction = program->sites[pc].instruction;
-        for (uint32_t i = 0; i < instruction->operand_count; i++) {
-            uint32_t index = instruction->operands[i].index;
-            if (instruction->operands[i].kind != OPERAND_VARIABLE)
-                continue;
-            const struct variable *variable = program->module->variables.items[index];
-            uint64_t start = program->shared_offsets[index];
-            if (variable->space == SPACE_SHARED && address >= start &&
-                (variable->is_extern || address - start < variable->size))
-                return variable->name;
-        }
-    }
-    return NULL;
-}
-
-/* A mangled variable ends with the length of its own name, and that name. */
-static const char *unmangled(const char *symbol)
-{
-    if (!symbol || strncmp(symbol, "_Z", 2) != 0)
-        return symbol;
-    for (const char *at = symbol; *at; at++) {
-        char *name = NULL;
-        if (*at >= '1' && *at <= '9' && strtoul(at, &name, 10) == strlen(name))
-            return name;
-    }
-    return NULL;
+    if (samples->space != SPACE_SHARED)
+        return samples->buffer ? plain_variable_name(samples->buffer) : NULL;
+    uint32_t offset;
+    const struct variable *variable = program_shared_variable(probe->program, samples->first_address, &offset);
+    return variable ? plain_variable_name(variable->name) : NULL;
 }
 
 struct pattern probe_pattern(const struct probe *probe, uint32_t pc)
@@ -122,8 +101,7 @@ struct pattern probe_pattern(const struct probe *probe, uint32_t pc)
     uint64_t address = 0;
     struct pattern pattern = {
         .same_address = count > 1 && find_majority(samples->addresses, count, &address),
-        .array = unmangled(samples->space == SPACE_SHARED ? shared_variable_at(probe->program, samples->first_address)
-                                                          : samples->buffer),
+        .array = array_of(probe, samples),
     };
     for (uint32_t i = 0; i < count; i++)
         irregular += samples->strides[i] == NO_STRIDE;

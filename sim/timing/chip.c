@@ -11,7 +11,7 @@ enum {
 
 struct chip {
     struct model model;
-    uint64_t block_count, next_placement, next_watch;
+    uint64_t block_count, next_placement, next_watch, ended_at_watch;
     uint32_t last_sm, stuck_watches, visits;
 };
 
@@ -66,10 +66,22 @@ static struct block *list_resident_blocks(const struct model *model, bool taking
     return list;
 }
 
+static uint64_t count_blocks(const struct block *list)
+{
+    uint64_t blocks = 0;
+    for (; list; list = list->next)
+        blocks++;
+    return blocks;
+}
+
 static bool is_stuck(struct chip *chip)
 {
     struct block *blocks = list_resident_blocks(&chip->model, false);
-    chip->stuck_watches = blocks && !can_place(chip) ? watch_for_stalemate(blocks, chip->stuck_watches) : 0;
+    /* A block that has ended is not in the list to tell of its progress. */
+    uint64_t ended = chip->model.launch->run->next_block - count_blocks(blocks);
+    bool may_be_stuck = blocks && !can_place(chip) && ended == chip->ended_at_watch;
+    chip->ended_at_watch = ended;
+    chip->stuck_watches = may_be_stuck ? watch_for_stalemate(blocks, chip->stuck_watches) : 0;
     chip->next_watch = chip->model.now + WATCH_CYCLES;
     return chip->stuck_watches >= STUCK_WATCHES;
 }
@@ -204,11 +216,9 @@ static bool run_chip(struct chip *chip)
     observers_subscribe(grid);
     run_collect(run, &model->runner);
     if (run->exceeded_capacity) {
-        uint64_t resident = model->resident_blocks;
+
         struct block *blocks = list_resident_blocks(model, true);
-        for (const struct block *block = blocks; block; block = block->next)
-            resident--;
-        run->blocks_done += resident;
+        run->blocks_done = run->next_block - count_blocks(blocks);
         return run_functionally(run, blocks);
     }
     if (finished || diag_stopped_kernel(run->diag->kind))

@@ -41,11 +41,11 @@ class FaultTest(KernelCase):
 
     def test_shared_overrun(self):
         self.assert_fault(
-            "mov.u32 %r2, tile; mad.lo.u32 %r2, %t, 4, %r2; st.shared.u32 [%r2], 1;",
+            "mov.u32 %r2, _ZZ1kvE4tile; mad.lo.u32 %r2, %t, 4, %r2; st.shared.u32 [%r2], 1;",
             "out-of-bounds shared write",
             "thread (20, 0, 0)",
             "80 bytes from the start of 'tile' (80 bytes)",
-            declarations=".shared .u32 tile[20];",
+            declarations=".shared .u32 _ZZ1kvE4tile[20];",
         )
 
     def test_dynamic_shared_memory_that_was_not_asked_for(self):

@@ -30,6 +30,20 @@ class ProgressTest(KernelCase):
                     self.assertEqual(words, [0, 128])
                     self.assertEqual("lock step" in self.notes(), hangs)
 
+    def test_a_lock_that_passes_slowly_among_many_blocks_is_no_deadlock(self):
+        for options in [[], ["--functional", "--threads", 4]]:
+            self.assertEqual(self.words_after(SPIN_LOCK, *options, grid=300, block=1, words=2), [0, 300])
+
+    def test_each_block_waits_for_the_one_before(self):
+        body = """
+            setp.eq.u32 %p0, %id, 0; @%p0 bra go;
+            wait: ld.acquire.gpu.u32 %r2, [%own-4]; setp.eq.u32 %p1, %r2, 0; @%p1 bra wait;
+            go: add.u32 %r2, %id, 1; st.release.gpu.u32 [%own], %r2;
+        """
+        for options, blocks in [(["--config", "fermi"], 400), (["--functional", "--threads", 4], 20000)]:
+            words = self.words_after(body, *options, grid=blocks, block=1, words=blocks)
+            self.assertEqual(words, list(range(1, blocks + 1)))
+
     def test_barrier_across_a_grid_that_fits(self):
         for options in [[], ["--functional", "--threads", 1], ["--functional", "--threads", 4]]:
             with self.subTest(options):
