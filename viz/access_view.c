@@ -86,7 +86,7 @@ static struct row address_name(const struct trace_launch *launch, enum space spa
 
 static void draw_sector(struct canvas *canvas, struct box box, uint32_t bytes)
 {
-    fill_painted(canvas, box, bytes ? wasteful : (struct paint){BACKGROUND, PLAIN});
+    fill_painted(canvas, box, bytes ? wasteful : (struct paint){FAINT, PLAIN});
     FOR_EACH_BIT (byte, bytes)
         fill_painted(canvas, grid_cell(box, SECTOR_BYTES, 1, byte, 0), useful);
 }
@@ -131,7 +131,7 @@ static void draw_lines(struct frame_context *frame, struct focus focus, const st
     uint32_t rows = divide_up(lines.line_count, columns);
     box.h = fmin(box.h, rows * 26);
     for (uint32_t i = 0; i < lines.line_count; i++) {
-        struct box column = grid_cell(box, columns, 1, i / rows, GAP);
+        struct box column = grid_cell(box, columns, 1, i / rows, 1.5 * GAP);
         draw_line_use(frame, focus, access->detail, &lines.lines[i], lines.line_bytes / SECTOR_BYTES,
                       grid_cell(column, 1, rows, i % rows, box.h / rows >= 6 ? 2 : 1));
     }

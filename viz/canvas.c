@@ -98,7 +98,7 @@ void fill_painted(struct canvas *canvas, struct box box, struct paint paint)
         return;
     }
     uint32_t shift = canvas->scale >= 1.75;
-    colour shade = mix(paint.colour, 0, 0.35);
+    colour shade = mix(paint.colour, 0, 0.27);
     for (int32_t y = area.y; y < area.y + area.h; y++) {
         colour *row = pixel_row(canvas, y);
         for (int32_t x = area.x; x < area.x + area.w; x++)

@@ -37,7 +37,7 @@ static struct packing pack_blocks(const struct trace_launch *launch, struct box 
 {
     enum { LARGEST_CELL = 30 };
     struct packing best = {1, launch->blocks_per_sm, launch->warps_per_block, 1, 0, 0};
-    double gap = box.h > 50 ? 3 : 1;
+    double gap = box.h > 50 ? 5 : box.h > 30 ? 2 : 1;
     for (uint32_t across = 1; across <= launch->blocks_per_sm; across++) {
         for (uint32_t wide = launch->warps_per_block; wide > 0; wide--) {
             uint32_t down = divide_up(launch->blocks_per_sm, across), tall = divide_up(launch->warps_per_block, wide);

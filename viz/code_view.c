@@ -26,7 +26,7 @@ static struct box begin_row(struct canvas *canvas, struct box *box, uint32_t num
         fill(canvas, inset(whole, -3, 0), mix(PANEL, *highlight, 0.28));
         fill_arrow(canvas, centred(mark, 8, 10), RIGHT, *highlight);
     }
-    text(canvas, take_left(&row, NUMBER_WIDTH - GAP), optional(FONT_CODE, highlight ? INK : 0x6c7a92, ALIGN_RIGHT),
+    text(canvas, take_left(&row, NUMBER_WIDTH - GAP), optional(FONT_CODE, highlight ? INK : FADED_INK, ALIGN_RIGHT),
          "%u", number);
     take_left(&row, GAP);
     return row;
@@ -43,9 +43,33 @@ static uint32_t common_indent(const struct trace_source *source, struct listing 
     return indent;
 }
 
-static void draw_source(struct frame_context *frame, const struct trace_instruction *current, colour highlight,
-                        struct box box)
+static uint32_t current_pc(struct focus focus, const struct history *history)
 {
+    uint32_t pc = pc_at(focus.launch, &history->step, focus.cycle);
+    return pc == NO_INDEX ? 0 : pc;
+}
+
+static colour highlight_of(struct focus focus, const struct history *history)
+{
+    uint32_t state = state_at(&history->step, focus.cycle);
+    return state == STALL_idle || state == STATE_READY ? DIM_INK : look_of(state).paint.colour;
+}
+
+/* Compilers give some instructions no line; the source then stays at the last one that had one. */
+const struct trace_instruction *source_place(struct focus focus, const struct history *history)
+{
+    for (uint32_t pc = current_pc(focus, history) + 1; pc-- > 0;) {
+        const struct trace_instruction *instruction = &focus.launch->kernel->ptx.items[pc];
+        if (instruction->source && instruction->source_line <= instruction->source->lines.count)
+            return instruction;
+    }
+    return NULL;
+}
+
+void draw_source(struct frame_context *frame, struct focus focus, const struct history *history, struct box box)
+{
+    const struct trace_instruction *current = source_place(focus, history);
+    colour highlight = highlight_of(focus, history);
     const struct trace_source *source = current->source;
     box = panel(frame, box, source->name, NULL);
     struct listing listing = rows_around(current->source_line - 1, source->lines.count, box);
@@ -67,9 +91,10 @@ static uint32_t lanes_parked_at(const struct history *history, uint32_t pc)
     return count;
 }
 
-static void draw_ptx(struct frame_context *frame, struct focus focus, const struct history *history, uint32_t current,
-                     colour highlight, struct box box)
+void draw_ptx(struct frame_context *frame, struct focus focus, const struct history *history, struct box box)
 {
+    uint32_t current = current_pc(focus, history);
+    colour highlight = highlight_of(focus, history);
     const struct trace_kernel *kernel = focus.launch->kernel;
     const struct trace_instruction *here = &kernel->ptx.items[current];
     struct box heading;
@@ -93,32 +118,8 @@ static void draw_ptx(struct frame_context *frame, struct focus focus, const stru
             text_take(frame->canvas, &row, optional(FONT_CODE, ACCENT, ALIGN_LEFT), "%s:", instruction->label);
         text(frame->canvas, row,
              eliding(FONT_CODE, pc == current            ? WHITE
-                                : instruction->is_folded ? 0x6c7a92
+                                : instruction->is_folded ? FADED_INK
                                                          : mix(DIM_INK, INK, 0.5)),
              "%s", instruction->text);
     }
-}
-
-static bool has_text(const struct trace_instruction *instruction)
-{
-    return instruction->source && instruction->source_line <= instruction->source->lines.count;
-}
-
-void draw_code(struct frame_context *frame, struct focus focus, const struct history *history, struct box box)
-{
-    const struct trace_kernel *kernel = focus.launch->kernel;
-    uint32_t state = state_at(&history->step, focus.cycle), pc = step_pc(focus.launch, &history->step);
-    if (state == STALL_barrier && history->step.blamed_pc != NO_INDEX)
-        pc = history->step.blamed_pc;
-    pc = pc == NO_INDEX ? 0 : pc;
-    colour highlight = state == STALL_idle || state == STATE_READY ? DIM_INK : look_of(state).paint.colour;
-    /* Compilers give some instructions no line; the source then stays at the last one that had one. */
-    uint32_t located = pc;
-    while (located && !has_text(&kernel->ptx.items[located]))
-        located--;
-    if (has_text(&kernel->ptx.items[located])) {
-        draw_source(frame, &kernel->ptx.items[located], highlight, take_top(&box, round(box.h * 0.45)));
-        take_top(&box, 6);
-    }
-    draw_ptx(frame, focus, history, pc, highlight, box);
 }

@@ -2,6 +2,7 @@
 #include "viz/frame.h"
 
 enum { BAR_HEIGHT = 40, LEGEND_ROWS = 2, LEGEND_ROW_HEIGHT = 18, TIP_WIDTH = 440, MARGIN = 10, CONTROL_WIDTH = 38 };
+enum { SWATCH_WIDTH = 32 };
 enum { LAYER_BASE, LAYER_OVERLAY };
 
 static const struct pen button_pen = {FONT_BOLD, INK, MUST_FIT, ALIGN_CENTRE};
@@ -103,18 +104,38 @@ static void draw_bar(struct frame_context *frame, struct box bar)
          grouped(frame->viewer->cycle).text);
 }
 
+/* Ready comes second, beside issuing. */
+static uint32_t legend_entry(uint32_t index)
+{
+    return index == 1 ? STATE_READY : index - (index > 0);
+}
+
+static double legend_column_width(struct canvas *canvas, uint32_t column)
+{
+    double width = 0;
+    for (uint32_t i = column * LEGEND_ROWS; i < min_u64((column + 1) * LEGEND_ROWS, STATE_COUNT); i++)
+        width = fmax(width, text_width(canvas, FONT_SMALL, look_of(legend_entry(i)).label));
+    return SWATCH_WIDTH + 5 + width;
+}
+
 static void draw_legend(struct frame_context *frame, struct box box)
 {
     fill(frame->canvas, box, PANEL);
     box = inset(box, MARGIN, 3);
+    uint32_t columns = divide_up(STATE_COUNT, LEGEND_ROWS);
+    double spare = box.w;
+    for (uint32_t column = 0; column < columns; column++)
+        spare -= legend_column_width(frame->canvas, column);
+    struct box column = box;
     for (uint32_t i = 0; i < STATE_COUNT; i++) {
-        /* Ready comes second, beside issuing. */
-        uint32_t state = i == 1 ? STATE_READY : i - (i > 0);
-        struct box cell = grid_cell(box, divide_up(STATE_COUNT, LEGEND_ROWS), LEGEND_ROWS, i, 0);
-        explain(frame, cell, "%s.", look_of(state).meaning);
-        draw_state(frame->canvas, centred(take_left(&cell, 17), 17, 15), state);
-        take_left(&cell, 4);
-        text(frame->canvas, cell, pen(FONT_SMALL, DIM_INK), "%s", look_of(state).label);
+        if (i % LEGEND_ROWS == 0)
+            column = take_left(&box, legend_column_width(frame->canvas, i / LEGEND_ROWS) + spare / columns);
+        struct box cell = take_top(&column, LEGEND_ROW_HEIGHT);
+        struct look look = look_of(legend_entry(i));
+        explain(frame, cell, "%s.", look.meaning);
+        draw_state(frame->canvas, centred(take_left(&cell, SWATCH_WIDTH), SWATCH_WIDTH, 16), legend_entry(i));
+        take_left(&cell, 5);
+        text(frame->canvas, cell, pen(FONT_SMALL, DIM_INK), "%s", look.label);
     }
 }
 

@@ -41,7 +41,8 @@ void draw_picks(struct frame_context *frame, struct focus focus, uint32_t schedu
 void draw_register_banks(struct frame_context *frame, struct focus focus, uint32_t scheduler, struct box box);
 typedef void warp_drawer(struct frame_context *frame, struct focus focus, const struct history *history,
                          struct box box);
-warp_drawer draw_code, draw_access, draw_registers;
+warp_drawer draw_source, draw_ptx, draw_access, draw_registers;
+const struct trace_instruction *source_place(struct focus focus, const struct history *history); /* NULL if none */
 
 /* widgets.c */
 enum { GAP = 8, HEADING_HEIGHT = 22 };

@@ -144,7 +144,8 @@ void draw_pipelines(struct frame_context *frame, struct focus focus, struct box 
     box = panel(frame, box, "Pipelines", &heading);
     text(frame->canvas, heading, optional(FONT_SMALL, DIM_INK, ALIGN_LEFT),
          "instructions move right, one step a cycle; numbers are warps");
-    uint32_t count = count_bits(focus.launch->kernel->units), rows = max_u64(min_u64(count, 4), 1), index = 0;
+    uint32_t count = count_bits(focus.launch->kernel->units), index = 0;
+    uint32_t rows = count <= 3 ? 3 : min_u64(divide_up(count, 2), 4);
     FOR_EACH_BIT (unit, focus.launch->kernel->units) {
         struct box column = grid_cell(box, divide_up(count, rows), 1, index / rows, 2 * GAP);
         draw_pipeline(frame, focus, unit, grid_cell(column, 1, rows, index++ % rows, 3));

@@ -1,4 +1,4 @@
-EXTRA_DIST += viz/request.h
+EXTRA_DIST += programs/bench/view.py
 if HAVE_VIEWER
 noinst_LTLIBRARIES += libviz.la
 libviz_la_SOURCES = viz/request.h viz/show.c viz/show.h viz/window.c viz/pictures.c \
@@ -9,4 +9,12 @@ libviz_la_SOURCES = viz/request.h viz/show.c viz/show.h viz/window.c viz/picture
 	viz/warp_view.c viz/code_view.c viz/access_view.c viz/register_view.c
 libviz_la_CPPFLAGS = $(AM_CPPFLAGS) $(SDL_CFLAGS)
 libviz_la_LIBADD = libtrace.la $(SDL_LIBS)
+
+check_PROGRAMS += programs/bench/view_host
+programs_bench_view_host_CPPFLAGS = $(libviz_la_CPPFLAGS)
+programs_bench_view_host_LDADD = libviz.la libsim.la
+
+bench-view: simtlab$(EXEEXT) programs/bench/view_host$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/programs/bench/view.py .
 endif
+.PHONY: bench-view

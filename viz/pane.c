@@ -1,7 +1,7 @@
 /* One launch: its title and verdict, where its cycles went, the chosen view of it, and the strip for seeking. */
 #include "viz/frame.h"
 
-enum { TITLE_HEIGHT = 26, SHARES_HEIGHT = 18, STRIP_HEIGHT = 34, TOTALS_HEIGHT = 18, NARROW_PANE = 900 };
+enum { TITLE_HEIGHT = 26, SHARES_HEIGHT = 18, STRIP_HEIGHT = 34, TOTALS_HEIGHT = 18, MOST_VERDICT_LINES = 3 };
 
 static void draw_title(struct frame_context *frame, struct pane *pane, struct box line)
 {
@@ -30,7 +30,7 @@ static void draw_title(struct frame_context *frame, struct pane *pane, struct bo
          in_shape(launch->grid).text, in_shape(launch->block).text);
 }
 
-static void draw_verdict(struct frame_context *frame, const struct pane *pane, struct box box)
+static struct row verdict_of(const struct pane *pane)
 {
     const struct trace_launch *launch = pane->launch;
     const struct diag *damage = trace_damage(pane->trace);
@@ -46,8 +46,20 @@ static void draw_verdict(struct frame_context *frame, const struct pane *pane, s
     else
         row_add(&words, "", "Recorded up to cycle %s so far: the run is still going, or was cut short.",
                 grouped(launch->to).text);
+    return words;
+}
+
+/* It takes as many lines as the longer of the panes' verdicts, so that their views stay level. */
+static void draw_verdict(struct frame_context *frame, const struct pane *pane, struct box *rest)
+{
+    const struct viewer *viewer = frame->viewer;
+    double height = 0;
+    for (const struct pane *each = viewer->panes; each < viewer->panes + viewer->pane_count; each++)
+        height = fmax(height, paragraph_size(frame->canvas, FONT_BODY, rest->w, verdict_of(each).text).h);
+    struct box box = take_top(rest, fmin(height, MOST_VERDICT_LINES * line_height(FONT_BODY)));
+    struct row words = verdict_of(pane);
     explain(frame, box, "%s", words.text);
-    paragraph(frame->canvas, box, eliding(FONT_BODY, damage ? VERMILION : INK), words.text);
+    paragraph(frame->canvas, box, eliding(FONT_BODY, trace_damage(pane->trace) ? VERMILION : INK), words.text);
 }
 
 /* SMs that have no block yet are charged nothing, so what is missing from a bin is idle time. */
@@ -90,9 +102,7 @@ static void draw_share(struct frame_context *frame, struct box box, uint32_t sta
     fill_painted(frame->canvas, box, look.paint);
     if (width <= box.w) {
         fill(frame->canvas, centred(box, width, box.h), look.paint.colour);
-        text(frame->canvas, box,
-             optional(FONT_BOLD, stall == STALL_idle || stall == STALL_launch ? INK : DARK_INK, ALIGN_CENTRE), "%s",
-             label.text);
+        text(frame->canvas, box, optional(FONT_BOLD, ink_on(stall), ALIGN_CENTRE), "%s", label.text);
     }
     explain(frame, box, "%s: %.1f%% of all the schedulers' cycles in this launch.\n%s.", look.label, 100 * share,
             look.meaning);
@@ -188,7 +198,7 @@ void pane_draw(struct frame_context *frame, struct pane *pane, struct box box)
 #undef AS_DRAWER
     };
     draw_title(frame, pane, take_top(&box, TITLE_HEIGHT));
-    draw_verdict(frame, pane, take_top(&box, line_height(FONT_BODY) * (box.w < NARROW_PANE ? 3 : 1)));
+    draw_verdict(frame, pane, &box);
     take_top(&box, 4);
     draw_shares(frame, pane->launch, take_top(&box, SHARES_HEIGHT));
     draw_totals(frame, pane->launch, take_bottom(&box, TOTALS_HEIGHT));

@@ -54,7 +54,7 @@ static struct row summarise(const struct register_value *value)
 }
 
 static void draw_register(struct frame_context *frame, struct focus focus, const struct register_value *value,
-                          struct box row)
+                          bool is_awaited, struct box row)
 {
     enum type type = value->reg->type;
     double least = INFINITY, greatest = -INFINITY;
@@ -78,6 +78,8 @@ static void draw_register(struct frame_context *frame, struct focus focus, const
                     spell(type, value->values[lane]).text, type_info[type].name, value->values[lane]);
     }
     take_left(&row, GAP);
+    if (is_awaited)
+        text_take(frame->canvas, &row, optional(FONT_SMALL, ORANGE, ALIGN_LEFT), "on its way:");
     text(frame->canvas, row, eliding(FONT_CODE, DIM_INK), "%s", words.text);
 }
 
@@ -92,7 +94,9 @@ void draw_registers(struct frame_context *frame, struct focus focus, const struc
         return;
     }
     text(frame->canvas, heading, optional(FONT_SMALL, DIM_INK, ALIGN_RIGHT), "newest first; brighter is greater");
+    uint32_t awaited_pc = focus.cycle < history->step.ready ? history->step.blamed_pc : NO_INDEX;
     for (uint32_t i = 0; i < history->register_count && box.h >= line_height(FONT_CODE); i++)
         if (history->registers[i].known)
-            draw_register(frame, focus, &history->registers[i], take_top(&box, line_height(FONT_CODE)));
+            draw_register(frame, focus, &history->registers[i], history->registers[i].pc == awaited_pc,
+                          take_top(&box, line_height(FONT_CODE)));
 }

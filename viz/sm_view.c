@@ -17,19 +17,20 @@ static void draw_row(struct frame_context *frame, struct focus focus, const stru
     struct canvas *canvas = frame->canvas;
     const struct trace_launch *launch = focus.launch;
     struct box whole = row;
-    text(canvas, take_left(&row, 17), optional(row.h >= 12 ? FONT_SMALL : FONT_TINY, step ? INK : FAINT, ALIGN_RIGHT),
+    text(canvas, take_left(&row, 15), optional(row.h >= 12 ? FONT_SMALL : FONT_TINY, step ? INK : FAINT, ALIGN_RIGHT),
          "%u", focus.slot);
-    take_left(&row, 4);
+    take_left(&row, 3);
     if (!step) {
         explain(frame, whole, "Warp slot %u is empty.", focus.slot);
         fill(canvas, centred(row, row.w, 1), RAISED);
         return;
     }
-    uint32_t state = state_at(step, focus.cycle), pc = step_pc(launch, step);
+    uint32_t state = state_at(step, focus.cycle), pc = pc_at(launch, step, focus.cycle);
     row = inset(row, 0, row.h >= 8 ? 1 : 0);
-    draw_state(canvas, take_left(&row, 17), state);
-    take_left(&row, 4);
-    double lanes = (double)launch->config->warp_size, room = row.w > 200 ? row.w - 100 : row.w;
+    draw_state(canvas, take_left(&row, 15), state);
+    take_left(&row, 3);
+    double lanes = (double)launch->config->warp_size,
+           room = row.w > 200 ? fmax(row.w - 100, fmin(3 * lanes, row.w - 56)) : row.w;
     double per_lane = floor(room / lanes * canvas->scale) / canvas->scale;
     draw_lanes(canvas, launch,
                inset(take_left(&row, per_lane * canvas->scale >= 2 ? per_lane * lanes : room), 0, row.h / 8),

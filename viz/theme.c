@@ -13,9 +13,9 @@ static const struct look looks[STATE_COUNT] = {
     [STALL_shared_queue] = {{PURPLE, HATCHED}, "K", NULL, NULL},
     [STALL_constant] = {{PINK, DOTTED}, "C", NULL, NULL},
     [STALL_barrier] = {{YELLOW, BARRED}, "B", NULL, NULL},
-    [STALL_branch] = {{0xd5dbe6, HATCHED}, "J", NULL, NULL},
+    [STALL_branch] = {{0xb4bed1, HATCHED}, "J", NULL, NULL},
     [STALL_sleep] = {{DIM_INK, DOTTED}, "Z", NULL, NULL},
-    [STALL_idle] = {{FAINT, PLAIN}, "-", NULL, NULL},
+    [STALL_idle] = {{FAINT, PLAIN}, "N", NULL, NULL},
     [STALL_launch] = {{0x66738a, BARRED}, "L", NULL, NULL},
 };
 
@@ -31,10 +31,17 @@ struct look look_of(uint32_t state)
 
 void draw_state(struct canvas *canvas, struct box box, uint32_t state)
 {
+    enum { SMALLEST_FOR_LETTER = 12, LETTER_WIDTH = 14, NARROWEST_FOR_BOTH = 26 };
     struct look look = look_of(state);
-    fill_painted(canvas, box, look.paint);
-    if (box.w >= 12 && box.h >= 12)
-        text(canvas, box,
-             (struct pen){FONT_BOLD, state == STALL_idle || state == STATE_READY ? INK : DARK_INK, OMIT, ALIGN_CENTRE},
-             "%s", look.letter);
+    if (box.w < SMALLEST_FOR_LETTER || box.h < SMALLEST_FOR_LETTER) {
+        fill_painted(canvas, box, look.paint);
+        return;
+    }
+    /* A texture under a letter would make it hard to read. */
+    bool has_texture = box.w >= NARROWEST_FOR_BOTH && box.w > 1.5 * box.h;
+    fill_painted(canvas, box, has_texture ? look.paint : (struct paint){look.paint.colour, PLAIN});
+    if (has_texture)
+        fill(canvas, centred(box, LETTER_WIDTH, box.h), look.paint.colour);
+    text(canvas, box, (struct pen){box.h < 15 ? FONT_SMALL : FONT_BOLD, ink_on(state), OMIT, ALIGN_CENTRE}, "%s",
+         look.letter);
 }

@@ -12,6 +12,7 @@ enum {
     PANEL = 0x1a202b,
     RAISED = 0x283142,
     FAINT = 0x3b475d,
+    FADED_INK = 0x6c7a92,
     DIM_INK = 0x9ba8bd,
     INK = 0xe9eef6,
     DARK_INK = 0x0b0e13,
@@ -44,6 +45,18 @@ static inline uint32_t hold_state(const struct step *step)
 static inline uint32_t state_at(const struct step *step, uint64_t cycle)
 {
     return cycle < step->ready ? step->reason : cycle < step->at ? hold_state(step) : STALL_issued;
+}
+
+static inline colour ink_on(uint32_t state)
+{
+    return state == STALL_idle || state == STALL_launch || state == STATE_READY ? WHITE : DARK_INK;
+}
+
+/* The instruction to show for a step: the barrier while it waits there, and otherwise the one that it leads up to. */
+static inline uint32_t pc_at(const struct trace_launch *launch, const struct step *step, uint64_t cycle)
+{
+    return state_at(step, cycle) == STALL_barrier && step->blamed_pc != NO_INDEX ? step->blamed_pc
+                                                                                 : step_pc(launch, step);
 }
 
 /* The state's paint, with its letter if there is room. */

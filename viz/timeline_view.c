@@ -97,6 +97,18 @@ static void draw_row_label(struct frame_context *frame, struct focus focus, uint
         text(frame->canvas, centred(label, label.w, 13), optional(FONT_SMALL, DIM_INK, ALIGN_RIGHT), "warp %u", slot);
 }
 
+/* A small grid leaves the later slots empty, and the others can have their room. */
+static uint32_t slots_in_use(struct focus focus, uint32_t first_slice, uint32_t last_slice)
+{
+    uint32_t count = max_u64(focus.slot + 1, focus.launch->warps_per_block);
+    for (uint32_t i = first_slice; i <= last_slice; i++) {
+        const struct slice *slice = slice_load(focus.launch, focus.sm, i);
+        while (slice && slice->slot_starts[count] < slice->slot_starts[focus.launch->slots])
+            count++;
+    }
+    return count;
+}
+
 static void draw_rows(struct frame_context *frame, struct focus focus, const struct ruler *ruler, struct box box)
 {
     const struct trace_launch *launch = focus.launch;
@@ -108,15 +120,16 @@ static void draw_rows(struct frame_context *frame, struct focus focus, const str
         notice(frame, box, "Zoom in to see the warps: turn the wheel, or press z.");
         return;
     }
-    double scale = frame->canvas->scale, height = fmin(box.h / launch->slots, TALLEST_ROW);
+    uint32_t slots = slots_in_use(focus, first, last);
+    double scale = frame->canvas->scale, height = fmin(box.h / slots, TALLEST_ROW);
     double space = height * scale >= 4 ? 1 / scale : 0;
     for (uint32_t i = first; i <= last; i++) {
         const struct slice *slice = slice_load(launch, focus.sm, i);
-        for (uint32_t slot = 0; slice && slot < launch->slots; slot++)
+        for (uint32_t slot = 0; slice && slot < slots; slot++)
             draw_slice(frame->canvas, ruler, slice, slot,
                        (struct box){box.x, box.y + slot * height, box.w, height - space});
     }
-    for (uint32_t slot = 0; slot < launch->slots; slot++) {
+    for (uint32_t slot = 0; slot < slots; slot++) {
         draw_row_label(frame, focus, slot, take_top(&labels, height));
         answer_mouse(frame, focus, ruler, slot, take_top(&box, height));
     }
@@ -228,7 +241,7 @@ static void draw_chart(struct frame_context *frame, struct focus focus, const st
         fill(frame->canvas, (struct box){bar.x, fmin(bar.y, box.y + box.h - 1.5), bar.w, 1.5}, inks[chart]);
         at_cursor = focus.cycle >= from && focus.cycle < to ? value : at_cursor;
     }
-    label = centred(inset(label, 0, 0), label.w, 30);
+    label = centred(label, label.w, 30);
     take_right(&label, 6);
     text(frame->canvas, take_top(&label, 15), optional(FONT_BOLD, inks[chart], ALIGN_RIGHT), "%s", names[chart]);
     if (focus.cycle >= ruler->from && focus.cycle < ruler->to)

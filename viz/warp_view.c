@@ -2,7 +2,7 @@
 #include "viz/frame.h"
 #include "viz/history.h"
 
-enum { LANE_ROW_HEIGHT = 18 };
+enum { LANE_ROW_HEIGHT = 18, PANEL_GAP = 6, NARROW_VIEW = 900 };
 
 static const char *const parked_words[PARKED_KINDS] = {
     [PARKED_READY] = "wait for their turn at",
@@ -121,6 +121,29 @@ static void draw_status(struct frame_context *frame, struct focus focus, const s
          focus.slot % focus.launch->warps_per_block, block_name(focus.launch, step->block).text);
 }
 
+static struct box take_share(struct box *box, double share)
+{
+    struct box part = take_top(box, round(box->h * share));
+    take_top(box, PANEL_GAP);
+    return part;
+}
+
+/* Beside another pane, the source gets the whole width, and the registers go under the PTX. */
+static void draw_panels(struct frame_context *frame, struct focus focus, const struct history *history, struct box box)
+{
+    bool is_narrow = box.w < NARROW_VIEW, has_source = source_place(focus, history);
+    if (has_source && is_narrow)
+        draw_source(frame, focus, history, take_share(&box, 0.255));
+    struct box left = take_left(&box, round(box.w * (is_narrow ? 0.5 : 0.48)));
+    take_left(&box, PANEL_GAP);
+    if (has_source && !is_narrow)
+        draw_source(frame, focus, history, take_share(&left, 0.45));
+    draw_ptx(frame, focus, history, is_narrow ? take_share(&left, 0.58) : left);
+    draw_lanes(frame, focus, history, take_share(&box, is_narrow ? 0.36 : 0.26));
+    draw_access(frame, focus, history, is_narrow ? box : take_share(&box, 0.55));
+    draw_registers(frame, focus, history, is_narrow ? left : box);
+}
+
 void draw_warp(struct frame_context *frame, struct focus focus, struct box box)
 {
     struct box line = take_top(&box, HEADING_HEIGHT);
@@ -138,12 +161,5 @@ void draw_warp(struct frame_context *frame, struct focus focus, struct box box)
         return;
     }
     draw_status(frame, focus, &history.step, line);
-    draw_code(frame, focus, &history, take_left(&box, round(box.w * 0.48)));
-    take_left(&box, 6);
-    double height = box.h;
-    draw_lanes(frame, focus, &history, take_top(&box, round(height * 0.26)));
-    take_top(&box, 6);
-    draw_access(frame, focus, &history, take_top(&box, round(height * 0.4)));
-    take_top(&box, 6);
-    draw_registers(frame, focus, &history, box);
+    draw_panels(frame, focus, &history, box);
 }

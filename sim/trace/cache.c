@@ -4,7 +4,7 @@
 
 #include "sim/trace/reading.h"
 
-enum { CACHE_BYTES = 96 << 20 };
+enum { CACHE_BYTES = 72 << 20 };
 
 void chunk_mark_damaged(struct trace *trace, struct chunk *chunk)
 {

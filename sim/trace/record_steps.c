@@ -9,7 +9,7 @@ void steps_create(struct recording *recording)
     recording->sms = ARENA_NEW(&recording->arena, struct recorded_sm, recording->config->sm_count);
     for (uint64_t i = recording->sm_range.first; i <= recording->sm_range.last; i++) {
         struct recorded_sm *sm = &recording->sms[i];
-        sm->holds = arena_alloc(&recording->arena, recording->config->schedulers * sizeof *sm->holds);
+        sm->holds = ARENA_NEW(&recording->arena, struct holds, recording->config->schedulers);
         sm->warps = ARENA_NEW(&recording->arena, struct recorded_warp, recording->slots);
     }
 }
@@ -48,33 +48,22 @@ static void begin_slice(struct recording *recording, struct recorded_sm *sm, uin
             introduce(sm, &sm->warps[slot], from, recording->all_lanes);
 }
 
-void steps_note_charge(struct recording *recording, uint32_t sm, uint32_t scheduler, uint64_t until, enum stall reason)
-{
-    struct hold *holds = recording->sms[sm].holds ? recording->sms[sm].holds[scheduler] : NULL;
-    if (!holds)
-        return;
-    switch (reason) {
-    case STALL_memory_queue:
-    case STALL_shared_queue: holds[HOLD_QUEUE] = (struct hold){until, reason}; break;
-    case STALL_pipe: holds[HOLD_PIPE] = (struct hold){until, reason}; break;
-    case STALL_constant: holds[HOLD_CONSTANT] = (struct hold){until, reason}; break;
-    case STALL_registers: holds[HOLD_REGISTERS] = (struct hold){until, reason}; break;
-    default: break;
-    }
-}
-
 /* What kept a ready warp back: what its scheduler found in the way of that kind of instruction meanwhile. If it found
  * nothing, other warps were picked first, and this is STALL_issued. */
-static inline enum stall hold_of(const struct recorded_sm *sm, const struct issue_event *event)
+static inline enum stall hold_of(const struct holds *holds, const struct recorded_warp *warp,
+                                 const struct issue_event *event)
 {
-    const struct hold *holds = sm->holds[event->scheduler];
     uint8_t unit = event->instruction->unit;
-    const struct hold *own = &holds[unit == UNIT_MEMORY || unit == UNIT_SHUFFLE ? HOLD_QUEUE
-                                    : unit == UNIT_CONSTANT                     ? HOLD_CONSTANT
-                                                                                : HOLD_PIPE];
-    if (own->until > event->ready_at && unit != UNIT_CONTROL && unit != UNIT_FENCE)
-        return own->reason;
-    return holds[HOLD_REGISTERS].until > event->ready_at ? STALL_registers : STALL_issued;
+    enum stall own = unit == UNIT_CONSTANT ? STALL_constant : unit <= UNIT_SCALAR ? STALL_pipe : STALL_registers;
+    if (unit == UNIT_MEMORY || unit == UNIT_SHUFFLE) {
+        bool met_global = holds->until[STALL_memory_queue] > event->ready_at;
+        bool met_shared = holds->until[STALL_shared_queue] > event->ready_at;
+        own = met_global && (!met_shared || holds->queue_balance >= warp->queue_balance) ? STALL_memory_queue
+                                                                                         : STALL_shared_queue;
+    }
+    if (holds->until[own] > event->ready_at)
+        return own;
+    return holds->until[STALL_registers] > event->ready_at ? STALL_registers : STALL_issued;
 }
 
 ALWAYS_INLINE uint8_t *put_story(uint8_t *at, uint8_t *flags, const struct recorded_sm *sm,
@@ -86,7 +75,9 @@ ALWAYS_INLINE uint8_t *put_story(uint8_t *at, uint8_t *flags, const struct recor
         *at++ = (uint8_t)event->reason;
         at = put_difference(at, (uint64_t)event->blamed_pc - (event->instruction ? event->instruction->pc : 0));
     }
-    enum stall hold = event->instruction && event->ready_at < event->now ? hold_of(sm, event) : STALL_issued;
+    enum stall hold = event->instruction && event->ready_at < event->now
+                          ? hold_of(&sm->holds[event->scheduler], warp, event)
+                          : STALL_issued;
     if (hold != STALL_issued) {
         *flags |= STEP_HAS_HOLD;
         *at++ = (uint8_t)hold;
@@ -183,4 +174,5 @@ void steps_issue(struct recording *recording, const struct issue_event *event)
     sm->step_count++;
     put_step(recording, sm, warp, event, event->is_second ? RECORD_ISSUE | STEP_IS_SECOND : RECORD_ISSUE,
              sm->lanes.size - lanes_before);
+    warp->queue_balance = sm->holds[event->scheduler].queue_balance;
 }

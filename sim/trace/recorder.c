@@ -141,8 +141,8 @@ static void on_charge(void *context, uint32_t sm, uint32_t scheduler, uint64_t f
     if (!recording->sms)
         return;
     activity_charge(recording, from, from + cycles, reason);
-    if (reason != STALL_issued)
-        steps_note_charge(recording, sm, scheduler, from + cycles, reason);
+    if (reason != STALL_issued && recording->sms[sm].holds)
+        holds_charge(&recording->sms[sm].holds[scheduler], from, cycles, reason);
 }
 
 static void on_placement(void *context, uint64_t now, const struct block *block)

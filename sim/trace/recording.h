@@ -31,16 +31,15 @@ struct recorded_warp {
     uint64_t waits_from;
     lanemask mask, written_mask;
     uint32_t last_instruction;
+    int64_t queue_balance;       /* its scheduler's, at its last issue */
     struct byte_buffer unissued; /* lanes of stretches that had no machine instruction */
 };
 
-/* Until when a scheduler's ready warps were last held up, and by what. */
-struct hold {
-    uint64_t until;
-    enum stall reason;
+/* What has held up a scheduler's ready warps. */
+struct holds {
+    uint64_t until[STALL_COUNT];
+    int64_t queue_balance; /* cycles behind global accesses, less those behind shared ones */
 };
-
-enum { HOLD_QUEUE, HOLD_PIPE, HOLD_CONSTANT, HOLD_REGISTERS, HOLD_KINDS };
 
 struct recorded_sm {
     bool is_open; /* a slice has begun */
@@ -48,7 +47,7 @@ struct recorded_sm {
     uint32_t step_count;
     struct byte_buffer steps, lanes;
     struct recorded_warp *warps;
-    struct hold (*holds)[HOLD_KINDS]; /* by scheduler */
+    struct holds *holds; /* by scheduler */
 };
 
 struct activity {
@@ -102,9 +101,14 @@ void steps_create(struct recording *recording);
 void steps_free(struct recording *recording);
 void steps_place_block(struct recording *recording, const struct block *block);
 void steps_issue(struct recording *recording, const struct issue_event *event);
-void steps_note_charge(struct recording *recording, uint32_t sm, uint32_t scheduler, uint64_t until, enum stall reason);
 void steps_begin_slices(struct recording *recording, uint64_t from);
 void steps_end_slices(struct recording *recording, uint64_t to);
+
+static inline void holds_charge(struct holds *holds, uint64_t from, uint64_t cycles, enum stall reason)
+{
+    holds->until[reason] = from + cycles;
+    holds->queue_balance += (int64_t)cycles * ((reason == STALL_memory_queue) - (reason == STALL_shared_queue));
+}
 
 /* record_lanes.c: values, addresses and divergence. */
 struct observer lanes_observer(struct recording *recording);
