@@ -52,7 +52,7 @@ static uint32_t current_pc(struct focus focus, const struct history *history)
 static colour highlight_of(struct focus focus, const struct history *history)
 {
     uint32_t state = state_at(&history->step, focus.cycle);
-    return state == STALL_idle || state == STATE_READY ? DIM_INK : look_of(state).paint.colour;
+    return mix(look_of(state).paint.colour, WHITE, ink_on(state) == WHITE ? 0.4 : 0);
 }
 
 /* Compilers give some instructions no line; the source then stays at the last one that had one. */

@@ -8,7 +8,7 @@ enum { SLICES_AROUND = 4, REMEMBERED_COSTS = 256, ACCESS_SCORE = 4, DIVERGENCE_S
 #define SHARE_OF_LAUNCH 0.35
 
 struct search {
-    struct focus focus;
+    struct focus focus, beside; /* the same, with one pane */
     uint64_t aim, best_cycle;
     uint32_t best_score;
     uint32_t scores[REMEMBERED_COSTS]; /* of the latest accesses, by pc */
@@ -39,6 +39,9 @@ static void consider(struct search *search, const struct slice *slice, const str
     uint32_t score = 1 + (launch->kernel->ptx.items[pc].access_bytes ? search->scores[pc % REMEMBERED_COSTS] : 0);
     if (lanes > size / 8 && lanes < size - size / 8)
         score += DIVERGENCE_SCORE;
+    search->beside.cycle = step->at;
+    if (!focus_step(search->beside))
+        return;
     if (score > search->best_score ||
         (score == search->best_score && distance(step->at, search->aim) < distance(search->best_cycle, search->aim))) {
         search->best_score = score;
@@ -46,19 +49,31 @@ static void consider(struct search *search, const struct slice *slice, const str
     }
 }
 
-uint64_t interesting_cycle(struct focus focus)
+static void search_pane(struct search *search, struct focus focus, struct focus beside)
 {
-    const struct trace_launch *launch = focus.launch;
-    uint64_t aim = launch->from + (uint64_t)(SHARE_OF_LAUNCH * (double)(launch->to - launch->from));
-    struct search search = {.focus = focus, .aim = aim, .best_cycle = aim};
-    uint32_t middle = slice_index_at(launch, focus.sm, aim);
+    search->focus = focus;
+    search->beside = beside;
+    memset(search->scores, 0, sizeof search->scores);
+    uint32_t middle = slice_index_at(focus.launch, focus.sm, search->aim);
     for (uint32_t i = middle - min_u64(middle, SLICES_AROUND); i <= middle + SLICES_AROUND; i++) {
-        const struct slice *slice = slice_load(launch, focus.sm, i);
+        const struct slice *slice = slice_load(focus.launch, focus.sm, i);
         if (!slice)
             continue;
         for (const struct step *step = slice_seek(slice, focus.slot, 0); step < slot_end(slice, focus.slot); step++)
             if (!step->is_open)
-                consider(&search, slice, step);
+                consider(search, slice, step);
     }
+}
+
+uint64_t interesting_cycle(const struct viewer *viewer)
+{
+    struct focus left = pane_focus(viewer, viewer->panes),
+                 right = pane_focus(viewer, &viewer->panes[viewer->pane_count - 1]);
+    const struct trace_launch *shorter = left.launch->to < right.launch->to ? left.launch : right.launch;
+    uint64_t aim = shorter->from + (uint64_t)(SHARE_OF_LAUNCH * (double)(shorter->to - shorter->from));
+    struct search search = {.aim = aim, .best_cycle = aim};
+    search_pane(&search, left, right);
+    if (viewer->pane_count > 1)
+        search_pane(&search, right, left);
     return search.best_cycle;
 }

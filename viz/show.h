@@ -13,9 +13,8 @@ struct show {
 /* show.c. Writes the text of the last frame, if the request asks for it. `events` counts the keys and clicks so far. */
 bool show_dump_text(struct show *show, uint64_t events, struct diag *diag);
 
-/* pictures.c */
-bool write_screenshot(struct show *show, struct diag *diag);
-bool write_animation(struct show *show, struct diag *diag);
+/* animation.c */
+bool write_animation(struct show *show, FILE *stream, struct diag *diag);
 
 /* window.c */
 bool run_window(struct show *show, struct diag *diag);

@@ -17,8 +17,8 @@ static void draw_row(struct frame_context *frame, struct focus focus, const stru
     struct canvas *canvas = frame->canvas;
     const struct trace_launch *launch = focus.launch;
     struct box whole = row;
-    text(canvas, take_left(&row, 15), optional(row.h >= 12 ? FONT_SMALL : FONT_TINY, step ? INK : FAINT, ALIGN_RIGHT),
-         "%u", focus.slot);
+    text(canvas, take_left(&row, 15),
+         optional(row.h >= 12 ? FONT_SMALL : FONT_TINY, step ? INK : FADED_INK, ALIGN_RIGHT), "%u", focus.slot);
     take_left(&row, 3);
     if (!step) {
         explain(frame, whole, "Warp slot %u is empty.", focus.slot);

@@ -3,8 +3,8 @@
 static const struct look looks[STATE_COUNT] = {
     [STALL_issued] = {{GREEN, PLAIN}, "I", NULL, NULL},
     [STATE_READY] = {{0x2e8068, PLAIN}, "r", "ready", "The warp could issue, but its scheduler picked another"},
-    [STALL_dependency] = {{ACCENT, PLAIN}, "A", NULL, NULL},
-    [STALL_pipe] = {{BLUE, HATCHED}, "P", NULL, NULL},
+    [STALL_dependency] = {{0x3d9be0, PLAIN}, "A", NULL, NULL},
+    [STALL_pipe] = {{0x2a6bc4, HATCHED}, "P", NULL, NULL},
     [STALL_registers] = {{BLUE, DOTTED}, "R", NULL, NULL},
     [STALL_memory] = {{ORANGE, PLAIN}, "M", NULL, NULL},
     [STALL_memory_queue] = {{VERMILION, HATCHED}, "Q", NULL, NULL},
@@ -14,7 +14,7 @@ static const struct look looks[STATE_COUNT] = {
     [STALL_constant] = {{PINK, DOTTED}, "C", NULL, NULL},
     [STALL_barrier] = {{YELLOW, BARRED}, "B", NULL, NULL},
     [STALL_branch] = {{0xb4bed1, HATCHED}, "J", NULL, NULL},
-    [STALL_sleep] = {{DIM_INK, DOTTED}, "Z", NULL, NULL},
+    [STALL_sleep] = {{0x808ca3, DOTTED}, "Z", NULL, NULL},
     [STALL_idle] = {{FAINT, PLAIN}, "N", NULL, NULL},
     [STALL_launch] = {{0x66738a, BARRED}, "L", NULL, NULL},
 };

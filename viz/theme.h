@@ -1,6 +1,5 @@
 /* theme.h: the colours, and how each state of a warp looks and is put into words.
- * Hues are from Okabe and Ito's set for colour-blind readers. States that share a hue differ in texture, and each has
- * a letter of its own. */
+ * No two states differ by hue alone: each has its own letter, and those with one texture differ in brightness. */
 #ifndef VIZ_THEME_H
 #define VIZ_THEME_H
 
@@ -18,11 +17,11 @@ enum {
     DARK_INK = 0x0b0e13,
     WHITE = 0xffffff,
     ACCENT = 0x56b4e9,
-    GREEN = 0x35e0a1,
+    GREEN = 0x6cf5bd,
     ORANGE = 0xe69f00,
     VERMILION = 0xe0601a,
-    PINK = 0xe3a3c7,
-    PURPLE = 0xb765a8,
+    PINK = 0xe39cc4,
+    PURPLE = 0xb97fd0,
     YELLOW = 0xf0e442,
     BLUE = 0x2f86d0,
 };
@@ -47,9 +46,15 @@ static inline uint32_t state_at(const struct step *step, uint64_t cycle)
     return cycle < step->ready ? step->reason : cycle < step->at ? hold_state(step) : STALL_issued;
 }
 
+/* As it would look in grey, from 0 to 255. */
+static inline double brightness(colour ink)
+{
+    return 0.3 * (ink >> 16) + 0.59 * (ink >> 8 & 0xff) + 0.11 * (ink & 0xff);
+}
+
 static inline colour ink_on(uint32_t state)
 {
-    return state == STALL_idle || state == STALL_launch || state == STATE_READY ? WHITE : DARK_INK;
+    return brightness(look_of(state).paint.colour) < 120 ? WHITE : DARK_INK;
 }
 
 /* The instruction to show for a step: the barrier while it waits there, and otherwise the one that it leads up to. */

@@ -71,7 +71,7 @@ static void answer_mouse(struct frame_context *frame, struct focus focus, const 
     if (!is_hovered(frame, row))
         return;
     uint64_t cycle = (uint64_t)cycle_at(ruler, frame->mouse.at.x);
-    const struct step *step = step_at(slice_at(focus.launch, focus.sm, cycle), slot, cycle);
+    const struct step *step = focus_step((struct focus){focus.launch, cycle, focus.sm, slot});
     if (step)
         explain(frame, row, "Cycle %s. %s\nClick to go there, and press Enter to look inside.", grouped(cycle).text,
                 warp_in_words(focus.launch, step, cycle).text);

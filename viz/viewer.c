@@ -85,6 +85,14 @@ static void choose_time(struct viewer *viewer, const struct view_request *reques
         viewer_seek(viewer, shown.first);
 }
 
+static void choose_resident_warp(struct viewer *viewer)
+{
+    struct focus focus = pane_focus(viewer, viewer->panes);
+    while (focus.slot < focus.launch->slots && !focus_step(focus))
+        focus.slot++;
+    viewer->slot = focus.slot % focus.launch->slots;
+}
+
 bool viewer_open(struct viewer *viewer, const struct view_request *request, struct diag *diag)
 {
     *viewer = (struct viewer){.pane_count = request->pane_count, .view = request->views[0]};
@@ -104,6 +112,8 @@ bool viewer_open(struct viewer *viewer, const struct view_request *request, stru
     choose_time(viewer, request);
     if (request->at != NOT_GIVEN)
         viewer->cycle = request->at;
+    if (request->warp == NOT_GIVEN)
+        choose_resident_warp(viewer);
     return true;
 }
 
@@ -254,13 +264,11 @@ void seek_end(struct viewer *viewer, int32_t amount)
     viewer_seek(viewer, amount > 0 ? UINT64_MAX : 0);
 }
 
-/* By the launch that ends first, so that both panes are at work. */
 void seek_moment(struct viewer *viewer, int32_t amount)
 {
     (void)amount;
-    const struct pane *first = &viewer->panes[0], *last = &viewer->panes[viewer->pane_count - 1];
     viewer->is_playing = false;
-    viewer_seek(viewer, interesting_cycle(pane_focus(viewer, last->launch->to < first->launch->to ? last : first)));
+    viewer_seek(viewer, interesting_cycle(viewer));
 }
 
 void zoom(struct viewer *viewer, int32_t amount)

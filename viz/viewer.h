@@ -47,6 +47,11 @@ struct focus {
 
 struct focus pane_focus(const struct viewer *viewer, const struct pane *pane);
 
+static inline const struct step *focus_step(struct focus focus)
+{
+    return step_at(slice_at(focus.launch, focus.sm, focus.cycle), focus.slot, focus.cycle);
+}
+
 void viewer_seek(struct viewer *viewer, uint64_t cycle);
 void viewer_play_for(struct viewer *viewer, double seconds);
 void viewer_show_cycles(struct viewer *viewer, double left, double span);
@@ -58,7 +63,7 @@ typedef void action(struct viewer *viewer, int32_t amount);
 action toggle_play, toggle_help, change_speed, step_cycles, step_instruction, seek_end, seek_moment, zoom, choose_view,
     go_deeper, change_sm, change_warp, change_launch;
 
-/* moment.c: a cycle at which the warp does something that is worth a look, such as a costly access. */
-uint64_t interesting_cycle(struct focus focus);
+/* moment.c: a cycle at which the chosen warp does something that is worth a look, such as a costly access. */
+uint64_t interesting_cycle(const struct viewer *viewer);
 
 #endif

@@ -1,7 +1,7 @@
 /* The window: its events, and drawing only when something has changed. */
 #include "viz/show.h"
 
-enum { FRAME_MILLISECONDS = 16, IDLE_MILLISECONDS = 100 };
+enum { FRAME_MILLISECONDS = 16 };
 
 #define LONGEST_FRAME_SECONDS 0.25
 
@@ -106,12 +106,10 @@ static bool run_loop(struct window *window, struct diag *diag)
             return false;
         uint64_t spent = min_u64(SDL_GetTicks64() - last, FRAME_MILLISECONDS - 1), cycle = viewer->cycle;
         bool was_playing = viewer->is_playing;
-        SDL_Event event;
-        if (SDL_WaitEventTimeout(&event, was_playing ? (int)(FRAME_MILLISECONDS - spent) : IDLE_MILLISECONDS)) {
-            do
-                handle(window, &event);
-            while (SDL_PollEvent(&event));
-        }
+        /* On X11, SDL_WaitEvent sends wake-up calls that can arrive after the window has closed, which is fatal. */
+        SDL_Delay(FRAME_MILLISECONDS - spent);
+        for (SDL_Event event; SDL_PollEvent(&event);)
+            handle(window, &event);
         uint64_t now = SDL_GetTicks64();
         window->is_stale |= viewer_refresh(viewer);
         if (was_playing && viewer->is_playing && !window->mouse.is_held)

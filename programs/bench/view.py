@@ -27,7 +27,8 @@ WORKLOADS = {
         program: {json.dumps(str(PROGRAMS / "mandelbrot" / "mandelbrot.ptx"))}
         buffers:
           out: {{type: u8, count: [640, 768]}}
-        launches: [{{kernel: mandelbrot, grid: [48, 40], block: [16, 16], args: [[-2.25, -1.25, 0.00390625, 250], out]}}]
+        launches:
+          - {{kernel: mandelbrot, grid: [48, 40], block: [16, 16], args: [[-2.25, -1.25, 0.00390625, 200], out]}}
         """,
 }
 

@@ -13,10 +13,10 @@ NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": ""}
 
 
 def count_gif_frames(data):
-    at, frames = 13, 0
+    at, frames = 13 + 3 * 256, 0
     while data[at] != ord(";"):
         is_image = data[at] == ord(",")
-        at += 11 + (3 << (data[at + 9] & 7) + 1) if is_image else 2
+        at += 11 if is_image else 2
         frames += is_image
         while data[at]:
             at += data[at] + 1
@@ -49,10 +49,14 @@ class Pictures(Case):
 
     def test_the_moment_that_it_picks_shows_why_each_transpose_is_slow(self):
         launches = self.launches("--config", "fermi", "--trace", "a.trace", TRANSPOSE)
-        findings = ("Not coalesced 32 sectors in 32 lines, where 4 would do", "32-way bank conflict", "No bank conflict")
+        findings = (
+            "Not coalesced 32 sectors in 32 lines, where 4 would do",
+            "32-way bank conflict",
+            "No bank conflict",
+        )
         for number, (launch, finding) in enumerate(zip(launches, findings), 1):
             words = self.shoot("a.trace", "--launch", number, "--view", "warp").words
-            stall, cycles = max(launch["stalls"].items(), key=lambda item: item[1])
+            cycles = max(launch["stalls"].values())
             for expected in (
                 finding,
                 launch["bottleneck"],
@@ -61,7 +65,7 @@ class Pictures(Case):
                 f"IPC {launch['ipc']:.2f}",
                 f" {100 * cycles / sum(launch['stalls'].values()):.0f}%",
             ):
-                self.assertIn(expected, words, stall)
+                self.assertIn(expected, words)
 
     def test_two_configs_stand_side_by_side(self):
         frame = self.shoot("--config", "fermi,gcn", KERNEL, "--view", "warp", "--size", "1600x900")

@@ -14,7 +14,7 @@ from harness import SIMTLAB, TIMEOUT_SECONDS, Case
 from viewing import ENDLESS, ENDLESS_FLAGS, KERNEL, SAMPLE, Frame, wait_for
 
 SKIPPED = 77
-ISSUING, BARRIER, ACCENT = 0x35E0A1, 0xF0E442, 0x56B4E9
+ISSUING, BARRIER, ACCENT = 0x6CF5BD, 0xF0E442, 0x56B4E9
 
 
 def cycle_of(frame):
@@ -34,7 +34,7 @@ class Window(Case):
         cls.addClassCleanup(server.communicate)
         cls.addClassCleanup(server.terminate)
         display = int(server.stdout.readline())
-        
+
         cls.env = {"DISPLAY": f":{display}", "SDL_VIDEODRIVER": "x11"}
 
     def xdotool(self, *args):
@@ -108,12 +108,11 @@ class Window(Case):
         self.assertIn(f"{launch['shared_conflicts'] // warps + 1}-way bank conflict", seen)
         self.assertRegex(seen, "8 of 32 active.{0,200}24 wait to reconverge at line 10")
         self.assertIn("%value 7, +3 a lane", seen)
-        x, y = frame.middle_of("I")
+        x, y = frame.middle_of("I", above=200)
         self.assert_pixel(x + 7, y, ISSUING)
         self.assertEqual(cycle_of(self.press("p")), cycle_of(frames[-2]))
-        while "barrier" not in [text["text"] for text in frame.texts if text["box"][1] < 200]:
-            frame = self.press("p", "Right")
-            self.press("Left")
+        barrier = next(i for i, frame in enumerate(frames) if "This access line 6" in frame.words) + 1
+        self.assertIn("B barrier from line 7", self.press("Home", *["n"] * (barrier + 1), "Right").words)
         self.assert_pixel(x + 7, y, BARRIER)
         self.close()
 
@@ -149,7 +148,9 @@ class Window(Case):
         self.assertAlmostEqual(cycle_of(self.click(640, 640)), last / 2, delta=2)
 
         def shown(frame):
-            return [int(end.replace(",", "")) for end in re.search(r"cycles ([\d,]+) to ([\d,]+)", frame.words).groups()]
+            return [
+                int(end.replace(",", "")) for end in re.search(r"cycles ([\d,]+) to ([\d,]+)", frame.words).groups()
+            ]
 
         first, end = shown(self.press("z"))
         self.assertAlmostEqual(end - first, last / 2, delta=2)

@@ -1,6 +1,7 @@
 """What the tests of traces and of the viewer share."""
 
 import json
+import math
 import time
 
 from harness import DATA, TIMEOUT_SECONDS
@@ -46,8 +47,8 @@ class Frame:
         self.words = " ".join(text["text"] for text in self.texts)
         self.overlay = " ".join(text["text"] for text in self.texts if text["layer"])
 
-    def middle_of(self, words):
-        x, y, width, height = next(text["box"] for text in self.texts if text["text"] == words)
+    def middle_of(self, words, above=math.inf):
+        x, y, width, height = next(t["box"] for t in self.texts if t["text"] == words and t["box"][1] < above)
         return x + width // 2, y + height // 2
 
     def faults(self):

@@ -79,11 +79,6 @@ static void a_register_changes_when_its_instruction_issues_and_only_in_active_la
     viewer_close(&viewer);
 }
 
-static double brightness(colour ink)
-{
-    return 0.3 * (ink >> 16) + 0.59 * (ink >> 8 & 0xff) + 0.11 * (ink & 0xff);
-}
-
 static void no_two_states_differ_by_hue_alone(void **state)
 {
     (void)state;

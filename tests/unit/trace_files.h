@@ -64,7 +64,7 @@ static inline void spoil_payload(uint8_t *payload, size_t size, uint64_t seed)
     for (size_t tries = 0; payload[0] == '{' && tries < size && (payload[at] < '0' || payload[at] > '9'); tries++)
         at = (at + 1) % size;
     uint8_t noise = (uint8_t)scramble(seed + 1);
-    payload[at] = payload[0] == '{' ? '0' + noise % 10 : seed & 1 ? noise : payload[at] ^ bit(noise % 8);
+    payload[at] = payload[0] == '{' ? '0' + noise % 10 : seed & 1 ? noise : payload[at] ^ 1 << noise % 8;
 }
 
 /* Changes one chunk of a trace, in its payload or its header, and packs it again with good checksums. */
