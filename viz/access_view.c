@@ -140,9 +140,11 @@ static void draw_lines(struct frame_context *frame, struct focus focus, const st
 void draw_access(struct frame_context *frame, struct focus focus, const struct history *history, struct box box)
 {
     const struct lanes_record *access = &history->access;
-    bool is_current = access->pc == step_pc(focus.launch, &history->step);
+    const char *title = history->awaits_access && access->pc == history->step.blamed_pc ? "Awaited"
+                        : access->pc == step_pc(focus.launch, &history->step)           ? "This access"
+                                                                                        : "Last access";
     struct box heading;
-    box = panel(frame, box, !access->mask ? "Access" : is_current ? "This access" : "Last access", &heading);
+    box = panel(frame, box, access->mask ? title : "Access", &heading);
     if (!access->mask) {
         notice(frame, box, "The warp has not accessed memory lately.");
         return;

@@ -44,13 +44,13 @@ void canvas_free(struct canvas *canvas);
 bool fail_in_sdl(const char *what, struct diag *diag);
 
 SDL_Rect canvas_pixels(const struct canvas *canvas, struct box box);
-void fill(struct canvas *canvas, struct box box, colour colour);
+void fill(struct canvas *canvas, struct box box, colour ink);
 void fill_painted(struct canvas *canvas, struct box box, struct paint paint);
-void fill_rounded(struct canvas *canvas, struct box box, colour colour);
-void outline(struct canvas *canvas, struct box box, colour colour);
+void fill_rounded(struct canvas *canvas, struct box box, colour ink);
+void outline(struct canvas *canvas, struct box box, colour ink);
 
 enum direction { LEFT, RIGHT, UP, DOWN };
-void fill_arrow(struct canvas *canvas, struct box box, enum direction direction, colour colour);
+void fill_arrow(struct canvas *canvas, struct box box, enum direction direction, colour ink);
 
 colour mix(colour from, colour to, double share);
 
@@ -74,7 +74,7 @@ struct pen {
 bool fonts_load(struct canvas *canvas, struct diag *diag);
 void fonts_free(struct canvas *canvas);
 
-double text_width(struct canvas *canvas, enum font font, const char *text);
+double text_width(struct canvas *canvas, enum font font, const char *words);
 double line_height(enum font font);
 
 /* One line, centred in the box's height. Returns its width, which is 0 if it was left out. */
@@ -130,6 +130,8 @@ static inline struct box centred(struct box box, double width, double height)
 /* Cells count along the rows, with `gap` between them. */
 static inline struct box grid_cell(struct box box, uint32_t columns, uint32_t rows, uint32_t index, double gap)
 {
+    if (!columns || !rows)
+        return box;
     double width = (box.w + gap) / columns, height = (box.h + gap) / rows;
     uint32_t row = index / columns;
     return (struct box){box.x + index % columns * width, box.y + row * height, width - gap, height - gap};

@@ -31,7 +31,7 @@ struct bank_footprint footprint_on_banks(const struct trace_launch *launch, cons
 {
     struct bank_rule rule = bank_rule_for(launch->config, launch->kernel->ptx.items[access->pc].access_bytes);
     struct bank_footprint footprint = {.banks = rule.banks};
-    for (uint32_t first = 0; first < launch->config->warp_size; first += rule.group) {
+    for (uint32_t first = 0; first < MAX_TRACE_LANES; first += rule.group) {
         uint32_t rows = stack_group(&footprint, rule, access->values, access->mask & low_bits(rule.group) << first);
         footprint.levels += rows;
         footprint.passes += rows * rule.passes_per_row;

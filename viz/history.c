@@ -67,13 +67,14 @@ static bool read_lanes(struct walk *walk, struct cursor cursor, bool has_issued)
             if (!walk->has_paths && !(record.mask & history->step.mask))
                 history->parked = record;
             walk->has_paths = true;
-        } else if (record.kind == LANES_ACCESS) {
-            uint32_t rank = recency(walk, record.pc, !walk->is_past_stretch);
+        } else if (record.kind == LANES_ACCESS && (has_issued || !history->awaits_access)) {
+            uint32_t rank = recency(walk, record.pc, history->awaits_access || !walk->is_past_stretch);
             if (rank < best_recency) {
                 best_recency = rank;
                 history->access = record;
             }
-        } else if (has_issued && !history->lacks_values && has_taken_effect(walk, record.pc)) {
+        } else if (record.kind == LANES_VALUE && has_issued && !history->lacks_values &&
+                   has_taken_effect(walk, record.pc)) {
             note_value(walk, &record);
         }
     }
@@ -113,7 +114,8 @@ static void look_ahead(struct walk *walk, struct focus focus, uint32_t index)
         if (!step->is_open) {
             walk->history->step.mask = step->mask;
             walk->history->step.instruction = step->instruction;
-            walk->current_pc = step_pc(focus.launch, step);
+            if (!walk->history->awaits_access)
+                walk->current_pc = step_pc(focus.launch, step);
             visit(walk, slice, step, false);
             return;
         }
@@ -130,7 +132,12 @@ bool history_read(struct history *history, struct focus focus)
     if (step + 1 < slot_end(slice, focus.slot) && step[1].at == focus.cycle)
         step++;
     *history = (struct history){.step = *step};
-    struct walk walk = {.history = history, .launch = focus.launch, .current_pc = step_pc(focus.launch, step)};
+    history->awaits_access = focus.cycle < step->ready && step->blamed_pc != NO_INDEX &&
+                             (step->reason == STALL_memory || step->reason == STALL_shared) &&
+                             focus.launch->kernel->ptx.items[step->blamed_pc].access_bytes;
+    struct walk walk = {.history = history,
+                        .launch = focus.launch,
+                        .current_pc = history->awaits_access ? step->blamed_pc : step_pc(focus.launch, step)};
     uint32_t index = slice_index_at(focus.launch, focus.sm, focus.cycle);
     if (step->is_open)
         look_ahead(&walk, focus, index);

@@ -27,7 +27,8 @@ struct history {
     struct register_value registers[HISTORY_REGISTERS];
     bool lacks_values;          /* the walk met a stretch whose values were not recorded */
     struct lanes_record parked; /* the lanes that are alive but not running */
-    struct lanes_record access; /* the current or the latest one; its mask is 0 if there is none */
+    bool awaits_access;
+    struct lanes_record access; /* the awaited, current or latest one; its mask is 0 if there is none */
 };
 
 /* Returns false if the slot is empty in that cycle. */

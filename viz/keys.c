@@ -52,7 +52,8 @@ bool key_press(struct viewer *viewer, struct key key)
 void draw_key_help(struct frame_context *frame)
 {
     struct canvas *canvas = frame->canvas;
-    struct box box = centred(canvas->whole, HELP_WIDTH, (COUNT_OF(bindings) + 2.5) * HELP_ROW);
+    const size_t rows = COUNT_OF(bindings);
+    struct box box = centred(canvas->whole, HELP_WIDTH, ((double)rows + 2) * HELP_ROW);
     fill_rounded(canvas, inset(box, -2, -2), ACCENT);
     fill_rounded(canvas, box, RAISED);
     box = inset(box, HELP_ROW, HELP_ROW / 2.0);

@@ -81,7 +81,7 @@ bool fonts_load(struct canvas *canvas, struct diag *diag)
 {
     if (!canvas->fonts && !find_fonts(canvas, diag))
         return false;
-    for (enum font font = 0; font < FONT_COUNT; font++) {
+    for (enum font font = 0; canvas->fonts && font < FONT_COUNT; font++) {
         struct sized_font *sized = &canvas->fonts->sized[font];
         close_font(sized);
         sized->pixels = (int32_t)fmax(1, floor(faces[font].size * canvas->scale + 0.3));

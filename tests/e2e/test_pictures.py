@@ -5,7 +5,7 @@ import struct
 import unittest
 
 from harness import PROGRAMS, Case
-from viewing import KERNEL, SAMPLE, Frame
+from viewing import KERNEL, SAMPLE, Frame, away_from_desktop
 
 VIEWS = ("chip", "sm", "warp", "timeline")
 TRANSPOSE = PROGRAMS / "transpose" / "launch.yaml"
@@ -85,7 +85,8 @@ class Pictures(Case):
         self.assertRegex(Frame(self.folder / "text.json").words, "cycle 111.*Registers")
 
     def test_a_window_without_a_display_suggests_pictures(self):
-        for target, env in ((KERNEL, NO_DISPLAY), (SAMPLE, {**NO_DISPLAY, "SDL_VIDEODRIVER": "dummy"})):
+        blind = {**NO_DISPLAY, **away_from_desktop(self.folder), "SDL_VIDEODRIVER": "dummy"}
+        for target, env in ((KERNEL, NO_DISPLAY), (SAMPLE, blind)):
             self.assertRegex(self.simtlab("view", target, status=2, env=env).stderr, "display.*--screenshot.*--gif")
 
     def test_bad_requests(self):

@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 from harness import SIMTLAB, TIMEOUT_SECONDS, Case
-from viewing import ENDLESS, ENDLESS_FLAGS, KERNEL, SAMPLE, Frame, wait_for
+from viewing import ENDLESS, ENDLESS_FLAGS, KERNEL, SAMPLE, Frame, away_from_desktop, wait_for
 
 SKIPPED = 77
 ISSUING, BARRIER, ACCENT = 0x6CF5BD, 0xF0E442, 0x56B4E9
@@ -35,7 +35,7 @@ class Window(Case):
         cls.addClassCleanup(server.terminate)
         display = int(server.stdout.readline())
 
-        cls.env = {"DISPLAY": f":{display}", "SDL_VIDEODRIVER": "x11"}
+        cls.env = {**away_from_desktop(scratch.name), "DISPLAY": f":{display}", "SDL_VIDEODRIVER": "x11"}
 
     def xdotool(self, *args):
         return self.execute("xdotool", *args, env=self.env).stdout

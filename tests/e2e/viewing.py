@@ -28,6 +28,16 @@ ENDLESS = """
 ENDLESS_FLAGS = ["endless.ptx", "--block", "64", "--buffer", "out:type=u64,count=1", "--args", "out"]
 
 
+def away_from_desktop(folder):
+    """An environment in which SDL finds no message bus, and a sanitizer ignores that library's leak."""
+    no_bus = f"unix:path={folder}/no-bus"
+    return {
+        "DBUS_SESSION_BUS_ADDRESS": no_bus,
+        "DBUS_SYSTEM_BUS_ADDRESS": no_bus,
+        "LSAN_OPTIONS": f"suppressions={DATA / 'view-leaks.supp'}:print_suppressions=0",
+    }
+
+
 def wait_for(probe, process):
     """The first true value that `probe` gives while the process lives."""
     deadline = time.monotonic() + TIMEOUT_SECONDS / 10
