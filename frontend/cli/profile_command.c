@@ -5,6 +5,7 @@
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/run_options.h"
 #include "frontend/cli/target.h"
+#include "frontend/cli/tracing.h"
 #include "frontend/launch/reader.h"
 #include "sim/profile/page.h"
 #include "sim/profile/terminal.h"
@@ -26,7 +27,7 @@ static const struct command_syntax syntax = {
                     "The launches of one kernel are summed. Compile with -lineinfo to see the source.\n"
                     "The exit status is as for 'simtlab run'.\n",
     .groups = (const struct option_group *const[]){&profile_options, &chip_options, &simulation_options,
-                                                   &launch_options, &print_options, NULL},
+                                                   &launch_options, &print_options, &trace_options, NULL},
     .examples = "  simtlab profile --config fermi programs/transpose/tiled.yaml\n"
                 "  simtlab profile --html profile.html -- python3 app.py\n",
     .takes_program = true,

@@ -27,6 +27,8 @@ struct launch_progress {
     uint64_t warp_instructions;
 };
 
+enum observer_role { OBSERVER_TRACE, OBSERVER_PROFILE, OBSERVER_ROLES };
+
 struct device_options {
     bool functional;
     bool cold_caches;
@@ -37,8 +39,8 @@ struct device_options {
     /* Called on the launching thread, many times a second. Returning false ends the launch with DIAG_INTERRUPTED. */
     bool (*progress)(void *context, const struct launch_progress *progress);
     void *progress_context;
-    const struct observer *observer;      /* sim/exec/observer.h; may be NULL */
-    const struct timing_watcher *watcher; /* sim/timing/watcher.h; may be NULL */
+    const struct observer *observers[OBSERVER_ROLES]; /* sim/exec/observer.h; each may be NULL */
+    const struct timing_watcher *watcher;             /* sim/timing/watcher.h; may be NULL */
 };
 
 /* The config must be valid, and is copied. */

@@ -119,7 +119,7 @@ static struct grid describe_grid(struct device *device, const struct launch *lau
     const struct kernel *kernel = launch->kernel;
     const struct program *program = kernel->code->program;
     uint32_t static_end = program->reserved_shared_bytes + program->static_shared_bytes;
-    return (struct grid){
+    struct grid grid = {
         .code = kernel->code,
         .config = &device->config,
         .memory = &device->memory,
@@ -134,9 +134,11 @@ static struct grid describe_grid(struct device *device, const struct launch *lau
         .number = ++device->launches,
         .start_cycle = device->cycles,
         .output = device->options.output ? device->options.output : stdout,
-        .observers = {device->options.observer},
-        .observer_count = device->options.observer != NULL,
     };
+    for (enum observer_role role = 0; role < OBSERVER_ROLES; role++)
+        if (device->options.observers[role])
+            grid.observers[grid.observer_count++] = device->options.observers[role];
+    return grid;
 }
 
 static bool run_with_timing(struct device *device, const struct launch *launch, struct grid *grid, struct run *run,

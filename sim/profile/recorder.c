@@ -66,7 +66,7 @@ bool profile_recorder_watch(struct profile_recorder *recorder, struct device *de
         return false;
     recorder->program = plan.program;
     recorder->id = identify(&plan);
-    device_options(device)->observer = &recorder->probe.observer;
+    device_options(device)->observers[OBSERVER_PROFILE] = &recorder->probe.observer;
     arena_free(&recorder->launch_arena);
     return arena_run(&recorder->launch_arena, diag, start_probe, recorder);
 }

@@ -222,7 +222,7 @@ bool recorder_launch(struct recorder *recorder, struct device *device, const str
                                            .warp_retired = on_retirement,
                                            .counted = on_count};
     struct device_options *options = device_options(device), before = *options;
-    options->observer = &observer;
+    options->observers[OBSERVER_TRACE] = &observer;
     options->watcher = &watcher;
     bool finished = device_launch(device, launch, result, diag);
     *options = before;

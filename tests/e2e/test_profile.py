@@ -13,6 +13,14 @@ SMALL_CHIP = ["--config", "fermi", "--set", "sm.count=4", "--set", "launch.overh
 
 
 class Advice(ProfileCase):
+    def test_a_trace_can_be_recorded_beside_the_profile(self):
+        done = self.simtlab("profile", "--trace", "t.trace", PROGRAMS / "transpose" / "tiled.yaml", status=None)
+        if "zstd" in done.stderr:
+            self.skipTest("this build has no traces")
+        self.assertIn("32-way bank conflict in 'tile'", done.stderr)
+        self.simtlab("run", "--trace", "alone.trace", PROGRAMS / "transpose" / "tiled.yaml")
+        self.assertEqual((self.folder / "t.trace").read_bytes(), (self.folder / "alone.trace").read_bytes())
+
     def test_the_transposes_need_coalescing_then_padding_then_neither(self):
         for chip in ("fermi", "kepler", "gcn", "h100"):
             with self.subTest(chip):
