@@ -112,17 +112,36 @@ static void draw_line_use(struct frame_context *frame, struct focus focus, enum 
         draw_sector(frame->canvas, grid_cell(box, sectors, 1, sector, 1), line->bytes[sector]);
 }
 
+/* Two things take turns by address, however the lines fall: atomics on one word, and constants from different ones. */
+static void draw_lines_caption(struct frame_context *frame, struct focus focus, const struct lanes_record *access,
+                               const struct line_footprint *lines, struct box *box)
+{
+    uint32_t addresses = 0, lanes = count_bits(access->mask);
+    for (uint64_t left = access->mask; left; addresses++)
+        left &= ~lanes_with_value(access, access->values[lowest_bit(left)]);
+    struct row detail = {""};
+    if (focus.launch->kernel->ptx.items[access->pc].is_atomic && addresses < lanes) {
+        row_add(&detail, "", "%u lanes take turns at %u address%s", lanes, addresses, addresses > 1 ? "es" : "");
+        draw_caption(frame, box, false, "Atomics collide", detail.text);
+    } else if (access->detail == SPACE_CONST) {
+        row_add(&detail, "", "%u address%s, one in each pass", addresses, addresses > 1 ? "es" : "");
+        draw_caption(frame, box, addresses == 1, addresses == 1 ? "Broadcast" : "Not uniform", detail.text);
+    } else {
+        bool is_good = lines->sectors == lines->ideal_sectors;
+        row_add(&detail, "", "%s in %s", counted(lines->sectors, "sector").text,
+                counted(lines->line_count, "line").text);
+        if (!is_good)
+            row_add(&detail, ", ", "where %u would do", lines->ideal_sectors);
+        draw_caption(frame, box, is_good, is_good ? "Coalesced" : "Not coalesced", detail.text);
+    }
+}
+
 static void draw_lines(struct frame_context *frame, struct focus focus, const struct lanes_record *access,
                        struct box box)
 {
     struct line_footprint lines;
     footprint_on_lines(focus.launch, access, &lines);
-    bool is_good = lines.sectors == lines.ideal_sectors;
-    struct row detail = {""};
-    row_add(&detail, "", "%s in %s", counted(lines.sectors, "sector").text, counted(lines.line_count, "line").text);
-    if (!is_good)
-        row_add(&detail, ", ", "where %u would do", lines.ideal_sectors);
-    draw_caption(frame, &box, is_good, is_good ? "Coalesced" : "Not coalesced", detail.text);
+    draw_lines_caption(frame, focus, access, &lines, &box);
     explain(frame, box,
             "Each bar is a cache line of %u bytes, cut into sectors. Green bytes are those that lanes want.",
             lines.line_bytes);

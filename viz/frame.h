@@ -92,7 +92,7 @@ struct box panel(struct frame_context *frame, struct box box, const char *title,
 void notice(struct frame_context *frame, struct box box, const char *words);
 
 /* The cell of one lane in a row of them. */
-struct box lane_cell(const struct trace_launch *launch, struct box row, uint32_t lane);
+struct box lane_cell(const struct canvas *canvas, const struct trace_launch *launch, struct box row, uint32_t lane);
 
 /* sentences.c */
 struct figure block_name(const struct trace_launch *launch, uint64_t block);

@@ -31,6 +31,14 @@ struct history {
     struct lanes_record access; /* the awaited, current or latest one; its mask is 0 if there is none */
 };
 
+static inline uint64_t lanes_with_value(const struct lanes_record *record, uint64_t value)
+{
+    uint64_t lanes = 0;
+    FOR_EACH_BIT (lane, record->mask)
+        lanes |= (uint64_t)(record->values[lane] == value) << lane;
+    return lanes;
+}
+
 /* Returns false if the slot is empty in that cycle. */
 bool history_read(struct history *history, struct focus focus);
 

@@ -3,7 +3,7 @@
 #include "viz/frame.h"
 #include "viz/history.h"
 
-enum { NAME_WIDTH = 50, LISTED_VALUES = 16 };
+enum { NAME_WIDTH = 50 };
 
 static double as_number(enum type type, uint64_t bits)
 {
@@ -31,7 +31,7 @@ static struct figure spell(enum type type, uint64_t bits)
 static struct row summarise(const struct register_value *value)
 {
     enum type type = value->reg->type;
-    uint32_t first = lowest_bit(value->known), listed = 0, set = 0;
+    uint32_t first = lowest_bit(value->known), set = 0;
     uint64_t step = first + 1 < MAX_TRACE_LANES ? value->values[first + 1] - value->values[first] : 0;
     bool is_uniform = true, is_strided = !type_is_float(type) && value->known >> first & 2;
     FOR_EACH_BIT (lane, value->known) {
@@ -48,8 +48,7 @@ static struct row summarise(const struct register_value *value)
         row_add(&words, "", "%s, %+" PRId64 " a lane", spell(type, value->values[first]).text, (int64_t)step);
     else
         FOR_EACH_BIT (lane, value->known)
-            if (listed++ < LISTED_VALUES)
-                row_add(&words, ", ", "%s", spell(type, value->values[lane]).text);
+            row_add(&words, ", ", "%s", spell(type, value->values[lane]).text);
     return words;
 }
 
@@ -63,13 +62,13 @@ static void draw_register(struct frame_context *frame, struct focus focus, const
         greatest = fmax(greatest, as_number(type, value->values[lane]));
     }
     struct row words = summarise(value);
-    explain(frame, row, "%.100s, written by %.200s (%s):\n%.500s", value->reg->name,
+    explain(frame, row, "%.100s, written by %.200s (%s):\n%.760s", value->reg->name,
             focus.launch->kernel->ptx.items[value->pc].text, place_name(focus.launch, value->pc).text, words.text);
     text(frame->canvas, take_left(&row, NAME_WIDTH), eliding(FONT_CODE, INK), "%s", value->reg->name);
     double lanes = (double)focus.launch->config->warp_size;
     struct box cells = inset(take_left(&row, lanes * fmax(floor(row.w * 0.42 / lanes), 1)), 0, 2);
     for (uint32_t lane = 0; lane < focus.launch->config->warp_size; lane++) {
-        struct box cell = lane_cell(focus.launch, cells, lane);
+        struct box cell = lane_cell(frame->canvas, focus.launch, cells, lane);
         bool is_known = value->known & bit(lane);
         double share = greatest > least ? (as_number(type, value->values[lane]) - least) / (greatest - least) : 0.25;
         fill(frame->canvas, cell, is_known ? mix(0x24507c, 0xcdeaff, share) : BACKGROUND);

@@ -27,8 +27,11 @@ struct figure place_name(const struct trace_launch *launch, uint32_t pc)
 struct figure per_second(const struct config *config, double bytes_per_cycle)
 {
     struct figure rate;
-    snprintf(rate.text, sizeof rate.text, "%.30s GB/s",
-             grouped((uint64_t)fmin(round(bytes_per_cycle * (double)config->core_mhz / 1e3), 1e15)).text);
+    double gigabytes = bytes_per_cycle * (double)config->core_mhz / 1e3;
+    if (gigabytes > 0 && gigabytes < 10)
+        snprintf(rate.text, sizeof rate.text, "%.2f GB/s", gigabytes);
+    else
+        snprintf(rate.text, sizeof rate.text, "%.30s GB/s", grouped((uint64_t)fmin(round(gigabytes), 1e15)).text);
     return rate;
 }
 

@@ -7,7 +7,7 @@ static void draw_lanes(struct canvas *canvas, const struct trace_launch *launch,
                        colour ink)
 {
     for (uint32_t lane = 0; lane < launch->config->warp_size; lane++) {
-        struct box cell = lane_cell(launch, box, lane);
+        struct box cell = lane_cell(canvas, launch, box, lane);
         fill(canvas, mask & bit(lane) ? cell : centred(cell, cell.w, 2), mask & bit(lane) ? ink : FAINT);
     }
 }

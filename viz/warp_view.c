@@ -5,10 +5,10 @@
 enum { LANE_ROW_HEIGHT = 18, PANEL_GAP = 6, NARROW_VIEW = 900 };
 
 static const char *const parked_words[PARKED_KINDS] = {
-    [PARKED_READY] = "wait for their turn at",
-    [PARKED_AT_BARRIER] = "wait at the barrier in",
-    [PARKED_AT_COLLECTIVE] = "wait for the others in",
-    [PARKED_AT_JOIN] = "wait to reconverge at",
+    [PARKED_READY] = "for a turn at",
+    [PARKED_AT_BARRIER] = "at the barrier in",
+    [PARKED_AT_COLLECTIVE] = "for the others in",
+    [PARKED_AT_JOIN] = "to reconverge at",
 };
 
 static struct paint lane_paint(const struct history *history, uint32_t lane)
@@ -35,8 +35,8 @@ static void explain_lane(struct frame_context *frame, struct focus focus, const 
     else if (history->step.mask & bit(lane))
         row_add(&words, " ", "It is active.");
     else if (history->parked.mask & bit(lane))
-        row_add(&words, " ", "It went another way at a branch, and is among the lanes that %s %s.",
-                parked_words[place % PARKED_KINDS], place_name(focus.launch, place / PARKED_KINDS).text);
+        row_add(&words, " ", "It went another way at a branch, and waits %s %s.", parked_words[place % PARKED_KINDS],
+                place_name(focus.launch, place / PARKED_KINDS).text);
     else
         row_add(&words, " ", "It has exited.");
     explain(frame, cell, "%s", words.text);
@@ -48,11 +48,9 @@ static struct row paths_in_words(struct focus focus, const struct history *histo
     struct row words = {""};
     for (uint64_t left = parked->mask, same = 0; left; left &= ~same) {
         uint64_t place = parked->values[lowest_bit(left)];
-        same = 0;
-        FOR_EACH_BIT (lane, left)
-            same |= (uint64_t)(parked->values[lane] == place) << lane;
-        row_add(&words, "; ", "%u %s %s", count_bits(same), parked_words[place % PARKED_KINDS],
-                place_name(focus.launch, place / PARKED_KINDS).text);
+        same = lanes_with_value(parked, place);
+        row_add(&words, "; ", "%u wait%s %s %s", count_bits(same), count_bits(same) == 1 ? "s" : "",
+                parked_words[place % PARKED_KINDS], place_name(focus.launch, place / PARKED_KINDS).text);
     }
     if (!parked->mask)
         row_add(&words, "", "Converged: no lane waits for another");
@@ -63,16 +61,16 @@ static struct row paths_in_words(struct focus focus, const struct history *histo
 static void draw_past_masks(struct frame_context *frame, struct focus focus, const struct history *history,
                             struct box box)
 {
-    uint32_t rows = (uint32_t)fmin(box.h * frame->canvas->scale, HISTORY_ISSUES),
-             lanes = focus.launch->config->warp_size;
-    rows = min_u64(rows, max_u64(history->issue_count, rows / 4));
+    enum { FEWEST_ROWS = 16 };
+    uint32_t rows = max_u64(history->issue_count, FEWEST_ROWS), lanes = focus.launch->config->warp_size;
     explain(frame, box, "The lanes that were active in each of the warp's latest instructions, the newest at the top.");
     fill(frame->canvas, box, BACKGROUND);
-    for (uint32_t i = 0; i < min_u64(rows, history->issue_count); i++) {
+    for (uint32_t i = 0; i < history->issue_count; i++) {
         const struct past_issue *issue = &history->issues[i];
         struct box row = grid_cell(box, 1, rows, i, 0);
         FOR_EACH_BIT (lane, issue->mask)
-            fill(frame->canvas, lane_cell(focus.launch, row, lane), mix(GREEN, BACKGROUND, 0.45 + 0.3 * i / rows));
+            fill(frame->canvas, lane_cell(frame->canvas, focus.launch, row, lane),
+                 mix(GREEN, BACKGROUND, 0.45 + 0.3 * i / rows));
         if (is_hovered(frame, row))
             explain(frame, row, "In cycle %s, %u of %u lanes ran %.200s (%s).\nEarlier instructions lie further down.",
                     grouped(issue->at).text, count_bits(issue->mask), lanes,
@@ -90,7 +88,7 @@ static void draw_lanes(struct frame_context *frame, struct focus focus, const st
          "now, and below it the latest instructions");
     struct box row = take_top(&box, LANE_ROW_HEIGHT), caption = take_bottom(&box, line_height(FONT_BODY));
     for (uint32_t lane = 0; lane < focus.launch->config->warp_size; lane++) {
-        struct box cell = lane_cell(focus.launch, row, lane);
+        struct box cell = lane_cell(frame->canvas, focus.launch, row, lane);
         fill_painted(frame->canvas, cell, lane_paint(history, lane));
         if (cell.w >= 13)
             text(frame->canvas, cell,

@@ -9,7 +9,7 @@
 #include "frontend/launch/reader.h"
 #include "sim/trace/trace.h"
 
-enum { NUMBER_SIZE = 64, KEPT_VALUE_BYTES = 1 << 20, VIEWED_VALUE_BYTES = 128 << 20 };
+enum { NUMBER_SIZE = 64, KEPT_VALUE_BYTES = 384 << 10, VIEWED_VALUE_BYTES = 128 << 20 };
 
 const struct option_group trace_options = {
     "The trace, for 'simtlab view'",

@@ -41,7 +41,7 @@ def cpu_seconds() -> float:
 def timed(command: list[str]) -> tuple[float, float]:
     """Seconds on the clock, and of CPU time."""
     wall, cpu = time.perf_counter(), cpu_seconds()
-    subprocess.run(command, check=True)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - wall, cpu_seconds() - cpu
 
 
@@ -64,8 +64,21 @@ def measure(build: Path, folder: Path, name: str, chip: str) -> None:
     print(f"  peak memory {figures['peak_kib'] * 1024 / 1e6:.0f} MB (300)", flush=True)
 
 
+def measure_examples(build: Path, folder: Path) -> None:
+    """Short runs keep a larger share of their register values, so tracing costs them more."""
+    ratios = {}
+    for launch in sorted(PROGRAMS.glob("*/launch.yaml")):
+        run = [str(build / "simtlab"), "run", "--quiet", "--config", CHIPS[0], str(launch)]
+        plain = min(timed(run)[1] for _ in range(REPEATS))
+        traced = min(timed([*run, "--trace", str(folder / "bench.trace")])[1] for _ in range(REPEATS))
+        ratios[launch.parent.name] = f"{traced / plain:.2f} ({1e3 * plain:.0f} ms)"
+    print(f"CPU time with a trace over that without, on {CHIPS[0]}:")
+    print("\n".join(f"  {name:22}  {ratio}" for name, ratio in ratios.items()), flush=True)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        measure_examples(Path(sys.argv[1]).resolve(), Path(folder))
         for name in WORKLOADS:
             for chip in CHIPS:
                 measure(Path(sys.argv[1]).resolve(), Path(folder), name, chip)

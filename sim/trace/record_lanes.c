@@ -18,6 +18,20 @@ static void stage_lanes(struct recording *recording, enum lanes_kind kind, uint3
         buffer_extend_to(&recording->staged, put_lanes(at, recording->all_lanes, mask, values));
 }
 
+/* With the class known in each loop, the compiler makes vector code of it. */
+static void read_half(const struct lanes *lanes, struct place place, uint64_t bits, uint64_t *restrict values)
+{
+    if (place.class == SLOT_32)
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            values[lane] = ((const uint32_t *)place_data(lanes, place))[lane] & bits;
+    else if (place.class == SLOT_PREDICATE)
+        for (uint32_t lane = 0, set = read_predicate(lanes, place); lane < LANES; lane++, set >>= 1)
+            values[lane] = set & 1;
+    else
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            values[lane] = ((const uint64_t *)place_data(lanes, place))[lane] & bits;
+}
+
 static void stage_results(struct recording *recording, const struct instruction_event *event)
 {
     const struct instruction *instruction = event->op->instruction;
@@ -28,8 +42,8 @@ static void stage_results(struct recording *recording, const struct instruction_
         uint64_t values[MAX_WARP_SIZE], bits = low_bits(type_bits(instruction->operands[i].type));
         for (uint32_t half = 0; half < event->warp->half_count; half++) {
             struct lanes lanes = lanes_in(event->warp, event->frame, half);
-            for (uint32_t lane = 0; half_of(event->enabled, half) && lane < LANES; lane++)
-                values[half * LANES + lane] = read_lane(&lanes, event->op->places[i], lane) & bits;
+            if (half_of(event->enabled, half))
+                read_half(&lanes, event->op->places[i], bits, values + half * LANES);
         }
         stage_lanes(recording, LANES_VALUE, event->pc, i, event->enabled, values);
     }

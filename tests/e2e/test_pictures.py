@@ -74,6 +74,18 @@ class Pictures(Case):
         png = (self.folder / "a.png").read_bytes()
         self.assertEqual((png[:4], struct.unpack(">II", png[16:24])), (b"\x89PNG", (1600, 900)))
 
+    def test_colliding_atomics_are_named(self):
+        words = self.shoot(PROGRAMS / "spin-lock" / "launch.yaml", "--config", "fermi", "--view", "warp").words
+        self.assertRegex(words, r"Atomics collide \d+ lanes take turns at 1 address")
+
+    def test_values_past_the_allowance_are_missing_and_the_advice_brings_them_back(self):
+        place = ["a.trace", "--view", "warp", "--sm", 1, "--warp", 1, "--at", 20000]
+        run = ["run", "--config", "fermi", "--trace", "a.trace", PROGRAMS / "nbody" / "launch.yaml"]
+        self.simtlab(*run)
+        self.assertIn("Run with --trace-sms 1", self.shoot(*place).words)
+        self.simtlab(*run, "--trace-sms", 1)
+        self.assertIn("newest first", self.shoot(*place).words)
+
     def test_source_stays_text(self):
         self.assertIn("<b>%s %n</b>", self.shoot(SAMPLE, "--view", "warp", "--at", 0, "--size", "2400x720").words)
 
