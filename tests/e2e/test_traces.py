@@ -66,6 +66,8 @@ class Traces(Case):
         launches = self.launches("--trace", "a.trace", "--", *python_command(self.write("client.py", CLIENT)), status=5)
         counts = [len(self.issues("a.trace", "--launch", number)) for number in (1, 2, 3)]
         self.assertEqual(counts, [launch["machine_instructions"] for launch in launches])
+        self.simtlab("view", "--perfetto", "live.json", "--launch", 3, "--", *python_command("client.py"), status=5)
+        self.assertEqual((self.folder / "live.json").read_bytes(), (self.folder / "out.json").read_bytes())
 
     def test_a_killed_run_leaves_a_readable_trace_and_the_earlier_one(self):
         self.write("endless.ptx", ENDLESS)
