@@ -18,19 +18,22 @@ AC_SUBST([PEEL_LOOPS])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 
-# SIMTLAB_OPTIONAL(option, PREFIX, modules, what is left out without it)
+# SIMTLAB_OPTIONAL(option, PREFIX, modules, what is left out without it, [what else that needs])
 AC_DEFUN([SIMTLAB_OPTIONAL], [
   AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])], [], [with_$1=check])
   have_$1=no
   AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [
     AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 needs $3])])])])
   AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_$2], [1])], [left_out="$left_out
-  $4 (needs $3)"])
+  $4 (needs $3$5)"])
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 
 SIMTLAB_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
 SIMTLAB_OPTIONAL([zstd], [ZSTD], [libzstd], [traces and the viewer])
-SIMTLAB_OPTIONAL([sdl], [SDL], [sdl2 >= 2.0.18 SDL2_ttf >= 2.0.18 SDL2_image fontconfig libgif], [the viewer])
+# giflib has no pkg-config file of its own.
+AC_CHECK_LIB([gif], [GifQuantizeBuffer], [:], [
+  AS_IF([test "$with_sdl" = yes], [AC_MSG_ERROR([--with-sdl needs giflib])], [with_sdl=no])])
+SIMTLAB_OPTIONAL([sdl], [SDL], [sdl2 >= 2.0.18 SDL2_ttf >= 2.0.18 SDL2_image fontconfig], [the viewer], [ and giflib])
 AM_CONDITIONAL([HAVE_VIEWER], [test "$have_sdl$have_zstd" = yesyes])
 
 AM_PATH_PYTHON([3.8], [], [PYTHON=:; left_out="$left_out

@@ -12,8 +12,8 @@ __extension__ typedef __int128 int128;
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Runs its body with `index` at each set bit of `mask`, lowest first. */
-#define FOR_EACH_BIT(index, mask)                                                                                      \
-    for (uint64_t index##_left = (mask), index = 0; index##_left && (index = lowest_bit(index##_left), true);          \
+#define FOR_EACH_BIT(index, mask)                                                                             \
+    for (uint64_t index##_left = (mask), index = 0; index##_left && (index = lowest_bit(index##_left), true); \
          index##_left &= index##_left - 1)
 
 static inline uint32_t lowest_bit(uint64_t bits)

@@ -8,7 +8,7 @@ libviz_la_SOURCES = viz/request.h viz/show.c viz/show.h viz/window.c viz/animati
 	viz/chip_view.c viz/sm_view.c viz/issue_views.c viz/timeline_view.c \
 	viz/warp_view.c viz/code_view.c viz/access_view.c viz/register_view.c
 libviz_la_CPPFLAGS = $(AM_CPPFLAGS) $(SDL_CFLAGS)
-libviz_la_LIBADD = libtrace.la $(SDL_LIBS)
+libviz_la_LIBADD = libtrace.la $(SDL_LIBS) -lgif
 
 check_PROGRAMS += programs/bench/view_host
 programs_bench_view_host_CPPFLAGS = $(libviz_la_CPPFLAGS)

@@ -29,8 +29,7 @@ static void draw_row(struct frame_context *frame, struct focus focus, const stru
     row = inset(row, 0, row.h >= 8 ? 1 : 0);
     draw_state(canvas, take_left(&row, 15), state);
     take_left(&row, 3);
-    double lanes = (double)launch->config->warp_size,
-           room = row.w > 200 ? fmax(row.w - 100, fmin(3 * lanes, row.w - 56)) : row.w;
+    double lanes = (double)launch->config->warp_size, room = row.w > 200 ? row.w - 100 : row.w;
     double per_lane = floor(room / lanes * canvas->scale) / canvas->scale;
     draw_lanes(canvas, launch,
                inset(take_left(&row, per_lane * canvas->scale >= 2 ? per_lane * lanes : room), 0, row.h / 8),

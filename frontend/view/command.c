@@ -96,9 +96,10 @@ static bool check_sides(const struct session *session, size_t chips, uint32_t si
     if (!line->target && !line->program)
         return diag_fail(diag, DIAG_BAD_INPUT, "name a launch file, a PTX file or a trace; see 'simtlab view --help'");
     for (const struct option_group *const *group = syntax.groups + 1; !simulations && *group; group++)
-        if (option_from_group(line, *group))
-            return diag_fail(diag, DIAG_BAD_INPUT, "%s does not apply to a trace, which has already been simulated",
-                             option_from_group(line, *group));
+        for (const struct option_spec *spec = (*group)->specs; spec->name; spec++)
+            if (option_value(line, spec->name) && strcmp(spec->name, "--quiet") != 0)
+                return diag_fail(diag, DIAG_BAD_INPUT, "%s does not apply to a trace, which has already been simulated",
+                                 spec->name);
     if (chips > MAX_PANES)
         return diag_fail(diag, DIAG_BAD_INPUT, "two configs can stand side by side, but not %zu", chips);
     const char *single = line->program                   ? "a program"

@@ -13,9 +13,9 @@ struct block_needs {
 };
 
 struct occupancy {
-    uint32_t blocks, warps;         /* resident on one SM */
-    uint32_t allowed[LIMIT_COUNT];  /* blocks that each resource alone allows; UINT32_MAX if it is not used */
-    enum occupancy_limit limit;     /* the first that allows the fewest */
+    uint32_t blocks, warps;          /* resident on one SM */
+    uint32_t allowed[LIMIT_COUNT];   /* blocks that each resource alone allows; UINT32_MAX if it is not used */
+    enum occupancy_limit limit;      /* the first that allows the fewest */
     uint64_t shared_bytes_per_block; /* as allocated: rounded up, with the reserved part */
 };
 

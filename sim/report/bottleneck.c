@@ -57,7 +57,7 @@ static const struct hint stall_hints[STALL_COUNT] = {
     [STALL_barrier] = {"use fewer barriers or smaller blocks", CONFLICTS | FEW_WARPS},
     [STALL_fence] = {"use fewer fences, or give each thread more work", COLLISIONS | SCATTER},
     [STALL_sleep] = {"sleep less", 0},
-    [STALL_idle] = {"use larger blocks, with more work in each", FEW_WARPS},
+    [STALL_idle] = {"give each block more work, and all blocks as much", FEW_WARPS},
 };
 
 const char *part_advice(enum part part)
