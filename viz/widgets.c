@@ -60,7 +60,7 @@ void notice(struct frame_context *frame, struct box box, const char *words)
 struct box lane_cell(const struct canvas *canvas, const struct trace_launch *launch, struct box row, uint32_t lane)
 {
     uint32_t lanes = launch->config->warp_size;
-    return grid_cell(row, lanes, 1, lane, row.w / lanes * canvas->scale > 2.9 ? 1 / canvas->scale : 0);
+    return grid_cell(row, lanes, 1, lane, row.w / lanes * canvas->scale > 1.9 ? 1 / canvas->scale : 0);
 }
 
 void choose_sm(struct frame_context *frame, struct focus focus, struct box *box)
