@@ -317,7 +317,8 @@ static bool funnel_wrapping(struct lanes *lanes, const struct op *op, uint32_t m
     return true;
 }
 
-/* A row for .rn also serves the directed roundings, and instructions that round so by default. */
+/* A row for .rn also serves instructions that round so by default, and the directed roundings; but not of integers,
+ * which a compiler may convert in several steps that are right only when rounding to nearest. */
 static bool matches(const struct form *form, const struct instruction *instruction)
 {
     enum modifier rounding = modifier_of(instruction, GROUP_ROUNDING);
@@ -325,7 +326,7 @@ static bool matches(const struct form *form, const struct instruction *instructi
            form->types & bit(instruction->type) && form->second_types & bit(instruction->second_type) &&
            form->mode == modifier_of(instruction, GROUP_MODE) &&
            form->flushes == (modifier_of(instruction, GROUP_FLUSH) != MOD_NONE) &&
-           (form->rounding == MOD_rn ? rounding <= MOD_rp : form->rounding == rounding);
+           (form->rounding == MOD_rn && form->op != OP_cvt_from_int ? rounding <= MOD_rp : form->rounding == rounding);
 }
 
 handler *FOR_BACKEND(choose_arithmetic)(struct op *op)
