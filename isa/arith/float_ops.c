@@ -81,8 +81,8 @@ static double approximate(const struct instruction *instruction, double a, doubl
 {
     switch (instruction->op) {
     case OP_div_approx:
-        if (modifier_of(instruction, GROUP_ROUNDING) == MOD_approx && modifier_of(instruction, GROUP_FLUSH) &&
-            fabs(b) > 0x1p126)
+        /* .approx multiplies by a reciprocal, which is 0 for the largest divisors. */
+        if (modifier_of(instruction, GROUP_ROUNDING) == MOD_approx && fabs(b) > 0x1p126)
             return a * copysign(0, b);
         return a / b;
     case OP_rcp_approx: return 1 / a;

@@ -174,6 +174,17 @@ static void approximations_are_within_the_manuals_error(void **state)
     }
 }
 
+static void fast_division_by_the_largest_floats_gives_zero_as_the_manual_says(void **state)
+{
+    struct instruction instruction = {.op = OP_div_approx, .type = TYPE_f32, .modifiers[GROUP_ROUNDING] = MOD_approx};
+    uint64_t out[MAX_LANE_OPERANDS];
+    (void)state;
+    evaluate(&instruction, (const uint64_t[MAX_LANE_OPERANDS]){f32_bits(8), f32_bits(0x1p127F)}, out);
+    assert_int_equal(out[0], 0);
+    evaluate(&instruction, (const uint64_t[MAX_LANE_OPERANDS]){f32_bits(INFINITY), f32_bits(0x1p127F)}, out);
+    assert_int_equal(out[0], F32_CANONICAL_NAN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +192,7 @@ int main(void)
         cmocka_unit_test(avx2_handlers_follow_the_rules),
         cmocka_unit_test(avx512_handlers_follow_the_rules),
         cmocka_unit_test(approximations_are_within_the_manuals_error),
+        cmocka_unit_test(fast_division_by_the_largest_floats_gives_zero_as_the_manual_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -91,6 +91,11 @@ ALWAYS_INLINE u32 greater32(u32 x, u32 y)
     return result32(F(F(x) == F(y) ? x & y : chosen));
 }
 
+ALWAYS_INLINE float fast_divisor(float value)
+{
+    return fabs(value) > 0x1p126F ? copysign(INFINITY, value) : value;
+}
+
 ALWAYS_INLINE u32 saturate_s32(float whole)
 {
     float held = whole >= -0x1p31F && whole < 0x1p31F ? whole : 0;
@@ -211,7 +216,7 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
     X(fmax32_ftz, fmax, T(f32), ANY, NONE, NONE, 1, HANDLER32, greater32(flush_f32(a), flush_f32(b)))                  \
     X(copysign32, copysign, T(f32), ANY, NONE, NONE, 0, HANDLER32, (a & 0x80000000) | (b & 0x7fffffff))                \
     X(div_full, div_approx, T(f32), ANY, NONE, full, 0, HANDLER32, result32(F(a) / F(b)))                              \
-    X(div_fast, div_approx, T(f32), ANY, NONE, approx, 0, HANDLER32, result32(F(a) / F(b)))                            \
+    X(div_fast, div_approx, T(f32), ANY, NONE, approx, 0, HANDLER32, result32(F(a) / fast_divisor(F(b))))         \
     SINGLE_FORMS(X, rcp_approx, approx, RECIPROCAL)                                                                    \
     SINGLE_FORMS(X, sqrt_approx, approx, ROOT)                                                                         \
     SINGLE_FORMS(X, rsqrt, approx, RECIPROCAL_ROOT)                                                                    \
