@@ -92,7 +92,6 @@ struct source_file {
 struct module {
     struct arena arena;
     const char *name;
-    uint32_t version; /* major * 10 + minor */
     LIST(struct function *) functions;
     LIST(struct variable *) variables;
     LIST(struct source_file) files;

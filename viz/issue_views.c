@@ -1,7 +1,7 @@
 /* What an SM has issued lately, seen three ways: by scheduler, by register bank and by pipeline. */
 #include "viz/frame.h"
 
-enum { MOST_RECENT = 4096, PICK_WIDTH = 17, MEMORY_CYCLES = 32, MAX_BANKS = 32, SLICES_BACK = 4 };
+enum { MOST_RECENT = 4096, PICK_WIDTH = 17, MEMORY_CYCLES = 32, SLICES_BACK = 4 };
 
 struct recent {
     uint32_t count;
@@ -76,11 +76,11 @@ void draw_register_banks(struct frame_context *frame, struct focus focus, uint32
     const struct config *config = focus.launch->config;
     struct recent recent;
     find_recent(focus, config->issue_interval, scheduler, config->schedulers, &recent);
-    uint32_t reads[MAX_BANKS] = {0}, delay = 0, banks = min_u64(config->register_banks, MAX_BANKS);
+    uint32_t reads[MAX_REGISTER_BANKS] = {0}, delay = 0, banks = min_u64(config->register_banks, MAX_REGISTER_BANKS);
     for (uint32_t i = 0; i < recent.count; i++) {
         const struct trace_machine_instruction *instruction = issued_by(focus, recent.steps[i]);
         for (uint32_t read = 0; read < instruction->bank_read_count; read++)
-            reads[instruction->banks[read] % MAX_BANKS]++;
+            reads[instruction->banks[read] % MAX_REGISTER_BANKS]++;
         delay += recent.steps[i]->bank_delay;
     }
     for (uint32_t bank = 0; bank < banks; bank++) {

@@ -29,8 +29,8 @@ static void parse_header(struct parser *p)
     char *end;
     uint64_t major = strtoul(version.text.start, &end, 10);
     uint64_t minor = *end == '.' ? strtoul(end + 1, &end, 10) : 0;
-    p->module->version = (uint32_t)(min_u64(major, 100) * 10 + min_u64(minor, 9));
-    if (p->module->version < OLDEST_VERSION || p->module->version > NEWEST_VERSION)
+    uint64_t number = min_u64(major, 100) * 10 + min_u64(minor, 9);
+    if (number < OLDEST_VERSION || number > NEWEST_VERSION)
         parse_fail(p, version.at, "PTX version %.*s is not supported; versions 3 to 9 are", TEXT_ARGS(version.text));
     if (!next_is(p, ".target"))
         fail_expected(p, "a .target line, such as .target sm_75");

@@ -12,6 +12,9 @@ enum unit { UNIT_FP32, UNIT_INT, UNIT_MULTIPLY, UNIT_SHIFT, UNIT_CONVERT, UNIT_F
 /* The hardware that they occupy. A config names the first four: alu, int, fp64, sfu. */
 enum pipe { PIPE_ALU, PIPE_INT, PIPE_FP64, PIPE_SFU, ARITHMETIC_PIPES };
 
+/* The greatest values of keys by which arrays are sized. */
+enum { MAX_SCHEDULERS = 16, MAX_REGISTER_BANKS = 32, MAX_COLLECTORS = 16 };
+
 struct unit_config {
     uint64_t pipe, lanes, latency;
 };

@@ -3,15 +3,15 @@
 #include "isa/liveness.h"
 #include "sim/machine/passes.h"
 
-enum { MAX_BANKS = 32, MAX_NEIGHBOURS = 32, PLENTY_OF_ENTRIES = 512 };
+enum { MAX_NEIGHBOURS = 32, PLENTY_OF_ENTRIES = 512 };
 
 struct allocator {
     struct lowering *lowering;
     struct machine_instruction *code, *end;
     index_list *neighbours; /* by value: those that some instruction reads along with it */
     uint32_t *entry;        /* by value, plus one; entry e is in bank e modulo the number of banks */
-    index_list vacant[MAX_BANKS];
-    uint32_t taken[MAX_BANKS];
+    index_list vacant[MAX_REGISTER_BANKS];
+    uint32_t taken[MAX_REGISTER_BANKS];
 };
 
 static struct liveness find_lifetimes(const struct allocator *allocator, const uint32_t *block_start)
@@ -50,7 +50,7 @@ static void find_neighbours(struct allocator *allocator)
 static uint32_t choose_bank(const struct allocator *allocator, uint32_t value)
 {
     const struct value *values = allocator->lowering->values.items;
-    uint32_t banks = allocator->lowering->config->register_banks, clashes[MAX_BANKS] = {0}, best = 0;
+    uint32_t banks = allocator->lowering->config->register_banks, clashes[MAX_REGISTER_BANKS] = {0}, best = 0;
     uint64_t best_cost = UINT64_MAX;
     for (uint32_t i = 0; i < allocator->neighbours[value].count; i++) {
         uint32_t other = allocator->neighbours[value].items[i];

@@ -121,7 +121,7 @@ struct channel {
 
 /* What an instruction needs in order to issue. These follow enum pipe. */
 enum { PIPE_SCALAR = ARITHMETIC_PIPES, PIPE_LDST, PIPE_CONSTANT, PIPE_CONTROL, PIPE_KINDS };
-enum { MAX_SCHEDULERS = 16, MAX_SCHEDULER_WARPS = 64, MAX_REGISTER_BANKS = 32, MAX_COLLECTORS = 16 };
+enum { MAX_SCHEDULER_WARPS = 64 };
 
 struct pipe_state {
     struct port port;
