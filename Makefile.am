@@ -28,6 +28,7 @@ include sim/profile/local.mk
 include sim/trace/local.mk
 include viz/local.mk
 include frontend/local.mk
+include frontend/compile/local.mk
 include frontend/view/local.mk
 include programs/local.mk
 include scripts/local.mk

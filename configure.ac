@@ -36,6 +36,25 @@ AC_CHECK_LIB([gif], [GifQuantizeBuffer], [:], [
 SIMTLAB_OPTIONAL([sdl], [SDL], [sdl2 >= 2.0.18 SDL2_ttf >= 2.0.18 SDL2_image fontconfig], [the viewer], [ and giflib])
 AM_CONDITIONAL([HAVE_VIEWER], [test "$have_sdl$have_zstd" = yesyes])
 
+# Clang reads only the bitcode of its own release and older ones, so the two are tried together.
+AC_ARG_WITH([clang], [AS_HELP_STRING([--without-clang], [leave out what needs clang and libclc])])
+AC_ARG_VAR([CLANG], [clang 19, which compiles CUDA and OpenCL C])
+AC_ARG_VAR([LIBCLC], [libclc's file nvptx64--nvidiacl.bc])
+AC_PATH_PROGS([CLANG], [clang-19 clang], [false])
+: "${LIBCLC:=$($PKG_CONFIG --silence-errors --variable=libexecdir libclc)/nvptx64--nvidiacl.bc}"
+have_clang=no
+AS_IF([test "$with_clang" != no && echo 'kernel void k(global float *x) { *x = exp(*x); }' |
+       "$CLANG" -x cl -target nvptx64-nvidia-nvcl -march=sm_90 -Xclang -mlink-builtin-bitcode -Xclang "$LIBCLC" \
+         -S -o /dev/null - 2>&AS_MESSAGE_LOG_FD], [
+  have_clang=yes
+  AC_DEFINE([HAVE_CLANG], [1])
+  AC_DEFINE_UNQUOTED([CLANG_PATH], ["$CLANG"])
+  AC_DEFINE_UNQUOTED([LIBCLC_PATH], ["$LIBCLC"])],
+  [test "$with_clang" = yes], [AC_MSG_ERROR([--with-clang needs clang 19 and libclc 19])],
+  [left_out="$left_out
+  OpenCL, cuBLAS and compiling CUDA without nvcc (need clang 19 and libclc 19)"])
+AM_CONDITIONAL([HAVE_CLANG], [test "$have_clang" = yes])
+
 AM_PATH_PYTHON([3.8], [], [PYTHON=:; left_out="$left_out
   the end-to-end tests and make bench (need python3)"])
 AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != :])
