@@ -4,18 +4,6 @@
 #include "isa/bits.h"
 #include "isa/parse/parser.h"
 
-enum operand_rules {
-    IS_RESULT = 1,
-    MAY_BE_WIDER = 2,   /* the register, than the type */
-    MAY_BE_ADDRESS = 4, /* of a variable or function */
-    ANY_INTEGER = 8,    /* 32 or 64 bits; the register decides the type */
-};
-
-static void push(struct parser *p, struct operand operand)
-{
-    *LIST_ADD(p->arena, p->operands) = operand;
-}
-
 static bool fits(enum type declared, enum type used, uint32_t rules)
 {
     enum type_class have = type_info[declared].class, want = type_info[used].class;
@@ -117,7 +105,7 @@ static struct operand parse_named(struct parser *p, enum type type, uint32_t rul
                             parse_offset(p, type_bytes(p->module->variables.items[index]->type))};
 }
 
-static struct operand parse_value(struct parser *p, enum type type, uint32_t rules)
+struct operand parse_value(struct parser *p, enum type type, uint32_t rules)
 {
     bool negated = type == TYPE_pred && !(rules & IS_RESULT) && take_if(p, "!");
     struct operand operand = {OPERAND_IMMEDIATE, type, .index = 0};
@@ -200,14 +188,28 @@ static enum type part_type(enum type type, uint32_t count)
     }
 }
 
+uint32_t parse_vector(struct parser *p, enum type type, uint32_t rules)
+{
+    uint32_t count = 0;
+    if (!take_if(p, "{")) {
+        count = parse_elements(p, whole_type, type, rules);
+        if (!count)
+            push(p, parse_value(p, type, rules));
+        return count ? count : 1;
+    }
+    do {
+        if (count++ == MAX_VECTOR)
+            parse_fail(p, p->token.at, "a vector may have at most %u elements", MAX_VECTOR);
+        push(p, parse_value(p, type, rules));
+    } while (take_if(p, ","));
+    expect(p, "}");
+    return count;
+}
+
 static void parse_data(struct parser *p, const struct instruction *instruction, uint32_t rules)
 {
     struct location at = p->token.at;
-    uint32_t count = parse_elements(p, whole_type, instruction->type, rules | MAY_BE_WIDER);
-    if (!count) {
-        push(p, parse_value(p, instruction->type, rules | MAY_BE_WIDER));
-        count = 1;
-    }
+    uint32_t count = parse_vector(p, instruction->type, rules | MAY_BE_WIDER);
     if (count != instruction->elements)
         parse_fail(p, at, "this access moves %u values, but the operand has %u", instruction->elements, count);
 }

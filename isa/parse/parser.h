@@ -5,7 +5,7 @@
 
 #include "isa/module.h"
 
-enum { MAX_NESTING = 256, MAX_FRAME_BYTES = 512 << 10, MAX_KERNEL_PARAM_BYTES = 32764 };
+enum { MAX_NESTING = 256, MAX_VECTOR = 128, MAX_FRAME_BYTES = 512 << 10, MAX_KERNEL_PARAM_BYTES = 32764 };
 
 /* Use with "%.*s". Long names are cut so that the cause stays in sight. */
 #define TEXT_ARGS(text) (int)((text).length < 200 ? (text).length : 200), (text).start
@@ -116,5 +116,22 @@ struct operand parse_parameter(struct parser *p);
 /* mnemonic.c, instruction.c */
 struct instruction parse_mnemonic(struct parser *p, struct token opcode);
 void parse_instruction(struct parser *p, struct token first);
+
+/* instruction.c, for the instructions that are parsed by their own code */
+enum operand_rules {
+    IS_RESULT = 1,
+    MAY_BE_WIDER = 2,   /* the register, than the type */
+    MAY_BE_ADDRESS = 4, /* of a variable or function */
+    ANY_INTEGER = 8,    /* 32 or 64 bits; the register decides the type */
+};
+
+static inline void push(struct parser *p, struct operand operand)
+{
+    *LIST_ADD(p->arena, p->operands) = operand;
+}
+
+struct operand parse_value(struct parser *p, enum type type, uint32_t rules);
+/* Pushes the elements of "{a, b, ...}" or of a vector register, or one plain value. Returns how many. */
+uint32_t parse_vector(struct parser *p, enum type type, uint32_t rules);
 
 #endif

@@ -52,8 +52,14 @@ struct op {
     uint32_t stretch_end, target, meeting; /* pcs; `meeting` may be NO_INDEX */
     const struct instruction *instruction;
     handler *wrapped;          /* what `run` calls once it has prepared */
-    const struct place *extra; /* all the operands of a call */
+    const struct place *extra; /* all the operands of a call, or of an instruction that has more than OP_PLACES */
 };
+
+/* Every operand's place, however many there are. */
+static inline const struct place *op_places(const struct op *op)
+{
+    return op->extra ? op->extra : op->places;
+}
 
 struct frame_layout {
     uint32_t register_bytes; /* of one half */

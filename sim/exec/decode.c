@@ -158,6 +158,21 @@ static void decode_flow(const struct decoder *d, struct op *op, uint32_t index)
     op->leaves_early = block->leaves_early;
 }
 
+static void decode_operands(struct decoder *d, struct op *op)
+{
+    const struct instruction *instruction = op->instruction;
+    struct place *places = op->places;
+    if (instruction->operand_count > OP_PLACES)
+        op->extra = places = ARENA_NEW(d->arena, struct place, instruction->operand_count);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        bool is_address = accesses_memory(instruction) && i == instruction->result_count;
+        places[i] =
+            is_address ? decode_address(d, op, instruction->operands[i]) : place_of(d, instruction->operands[i]);
+        if (i < OP_PLACES)
+            op->places[i] = places[i];
+    }
+}
+
 static void decode_instruction(struct decoder *d, uint32_t index, enum vector_backend backend)
 {
     const struct instruction *instruction = &d->routine->function->code.items[index];
@@ -172,11 +187,7 @@ static void decode_instruction(struct decoder *d, uint32_t index, enum vector_ba
         op->extra = value_places(d, instruction->operands, instruction->operand_count);
         return;
     }
-    for (uint32_t i = 0; i < instruction->operand_count && i < OP_PLACES; i++) {
-        bool is_address = accesses_memory(instruction) && i == instruction->result_count;
-        op->places[i] =
-            is_address ? decode_address(d, op, instruction->operands[i]) : place_of(d, instruction->operands[i]);
-    }
+    decode_operands(d, op);
     if (kind_of(instruction) == KIND_MOVE)
         decode_move(d, op);
     if (kind_of(instruction) <= KIND_HINT)

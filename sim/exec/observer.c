@@ -21,7 +21,7 @@ uint64_t event_operand(const struct instruction_event *event, uint32_t operand, 
 {
     struct lanes lanes = lanes_in(event->warp, event->frame, lane / LANES);
     enum type type = event->op->instruction->operands[operand].type;
-    return read_lane(&lanes, event->op->places[operand], lane % LANES) & low_bits(type_bits(type));
+    return read_lane(&lanes, op_places(event->op)[operand], lane % LANES) & low_bits(type_bits(type));
 }
 
 static void offset_lanes(uint64_t *restrict addresses, const void *restrict bases, bool wide, uint64_t offset)

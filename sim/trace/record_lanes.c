@@ -36,14 +36,14 @@ static void stage_results(struct recording *recording, const struct instruction_
 {
     const struct instruction *instruction = event->op->instruction;
     size_t size_before = recording->staged.size;
-    for (uint32_t i = 0; i < min_u64(instruction->result_count, OP_PLACES); i++) {
+    for (uint32_t i = 0; i < instruction->result_count; i++) {
         if (instruction->operands[i].kind != OPERAND_REGISTER)
             continue;
         uint64_t values[MAX_WARP_SIZE], bits = low_bits(type_bits(instruction->operands[i].type));
         for (uint32_t half = 0; half < event->warp->half_count; half++) {
             struct lanes lanes = lanes_in(event->warp, event->frame, half);
             if (half_of(event->enabled, half))
-                read_half(&lanes, event->op->places[i], bits, values + half * LANES);
+                read_half(&lanes, op_places(event->op)[i], bits, values + half * LANES);
         }
         stage_lanes(recording, LANES_VALUE, event->pc, i, event->enabled, values);
     }
