@@ -244,8 +244,8 @@ static bool make_entry(const struct recipe *recipe, const char *root, const char
         /* The compiler may have seen either text of a file that was saved meanwhile, so no later run may find this. */
         if (changed_since(&inputs, start))
             digest_add_text(&digest, scratch);
-        join(folder, root, digest_name(digest).text, "");
-        ok = publish(recipe, scratch, folder, diag) && write_list(list, &inputs, diag);
+        ok = (join(folder, root, digest_name(digest).text, "") || diag_no_memory(diag)) &&
+             publish(recipe, scratch, folder, diag) && write_list(list, &inputs, diag);
     }
     cache_remove(scratch);
     free(inputs.names);
