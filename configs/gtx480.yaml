@@ -13,6 +13,13 @@ clock:
   l2: 700MHz                   # estimated
 launch:
   overhead: 2000               # estimated
+host:
+  lanes: 16                    # estimated: PCI Express
+  data_rate: 5000MT/s          # estimated
+  efficiency: 60%              # estimated
+  latency: 5000ns              # estimated
+  call: 2000ns                 # estimated
+  shares_memory: false         # estimated
 
 sm:
   count: 15                    # [SHOC]

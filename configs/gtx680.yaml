@@ -12,6 +12,13 @@ clock:
   l2: 1006MHz                  # estimated
 launch:
   overhead: 2500               # estimated
+host:
+  lanes: 16                    # estimated: PCI Express
+  data_rate: 8000MT/s          # estimated
+  efficiency: 75%              # estimated
+  latency: 5000ns              # estimated
+  call: 2000ns                 # estimated
+  shares_memory: false         # estimated
 
 sm:
   count: 8                     # [SHOC]

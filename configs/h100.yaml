@@ -13,6 +13,13 @@ clock:
   l2: 1700MHz                  # [H100]
 launch:
   overhead: 3815               # [H100] an empty launch takes 4085 cycles, 270 of them on an SM
+host:
+  lanes: 16                    # estimated: PCI Express
+  data_rate: 32000MT/s         # estimated
+  efficiency: 85%              # estimated
+  latency: 2000ns              # estimated
+  call: 2000ns                 # estimated
+  shares_memory: false         # estimated
 
 sm:
   count: 132                   # [H100]

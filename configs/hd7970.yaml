@@ -13,6 +13,13 @@ clock:
   l2: 925MHz                   # [AMD]
 launch:
   overhead: 3000               # estimated
+host:
+  lanes: 16                    # estimated: PCI Express
+  data_rate: 8000MT/s          # estimated
+  efficiency: 75%              # estimated
+  latency: 5000ns              # estimated
+  call: 2000ns                 # estimated
+  shares_memory: false         # estimated
 
 sm:
   count: 32                    # [AMD]

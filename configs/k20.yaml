@@ -39,3 +39,7 @@ dram:
   data_rate: 5200MT/s          # [MIX] from 208 GB/s
   latency: 178ns               # [PPT] a read takes 331 cycles in all
   ecc: true                    # [MIX]
+
+host:
+  data_rate: 5000MT/s          # estimated: PCI Express 2
+  efficiency: 60%              # estimated

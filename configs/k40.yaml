@@ -18,3 +18,7 @@ dram:
   channels: 6                  # estimated
   data_rate: 6000MT/s          # [SHOC] from 288 GB/s
   latency: 167ns               # [PPT] a read takes 331 cycles in all
+
+host:
+  data_rate: 8000MT/s          # estimated: PCI Express 3
+  efficiency: 75%              # estimated

@@ -32,3 +32,6 @@ dram:
   precharge: 13ns              # estimated
   row_cycle: 46ns              # estimated
   refresh: 10%                 # estimated
+
+host:
+  shares_memory: true          # estimated

@@ -1,7 +1,8 @@
 # What the command and the driver library share.
 noinst_LTLIBRARIES += libfrontend.la
 libfrontend_la_SOURCES = frontend/settings.c frontend/settings.h frontend/runner.c frontend/runner.h \
-	frontend/progress.c frontend/progress.h frontend/spool.c frontend/spool.h
+	frontend/progress.c frontend/progress.h frontend/spool.c frontend/spool.h \
+	frontend/queue.c frontend/queue.h frontend/costs.c
 libfrontend_la_LIBADD = libtrace.la
 
 noinst_LTLIBRARIES += liblaunch.la

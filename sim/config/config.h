@@ -23,6 +23,7 @@ struct config {
     char name[64];
     char description[160];
     uint64_t compute_capability, core_mhz, alu_clock_ratio, l2_mhz, launch_overhead;
+    uint64_t host_lanes, host_data_rate, host_efficiency, host_latency, host_call, host_shares_memory;
     uint64_t sm_count, warp_size, max_warps, max_blocks, schedulers, scheduler, active_warps, issue_interval;
     uint64_t issue_warps, dual_issue, fp64_blocks_issue, scalar_unit, wide_multiply, independent_threads;
     uint64_t branch_latency, barrier_latency;
@@ -57,6 +58,7 @@ bool config_validate(const struct config *config, struct diag *diag);
 /* Peak rates, per second. A multiply-add is two operations. */
 double config_peak_flops(const struct config *config, enum unit unit);
 double config_peak_dram_bytes(const struct config *config);
+double config_host_link_bytes(const struct config *config);
 
 /* The most shared memory that one block can ask for: block.max_shared, or less if the SM has less. */
 uint64_t config_block_shared_limit(const struct config *config);

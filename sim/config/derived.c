@@ -32,3 +32,8 @@ uint64_t config_dram_read_cycles(const struct config *config)
     uint64_t picoseconds = config->dram_latency + config->dram_precharge + config->dram_activate;
     return config_l2_hit_cycles(config) + divide_up(picoseconds * config->core_mhz, 1000000);
 }
+
+double config_host_link_bytes(const struct config *config)
+{
+    return (double)(config->host_lanes * config->host_data_rate * config->host_efficiency) * 1e6 / 8 / 100;
+}

@@ -1,5 +1,4 @@
-/* The device itself, and its memory as the host sees it. */
-#include <inttypes.h>
+/* Making and ending a device. */
 #include <stdlib.h>
 
 #include "sim/device/internal.h"
@@ -11,6 +10,7 @@ struct device *device_create(const struct config *config, struct diag *diag)
         diag_no_memory(diag);
         return NULL;
     }
+    device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     device->config = *config;
     memory_init(&device->memory, config->dram_size);
     return device;
@@ -37,36 +37,4 @@ const struct config *device_config(const struct device *device)
 struct device_options *device_options(struct device *device)
 {
     return &device->options;
-}
-
-bool device_alloc(struct device *device, const char *name, uint64_t size, uint64_t *address, struct diag *diag)
-{
-    if (!size)
-        return diag_fail(diag, DIAG_BAD_INPUT, "an allocation needs at least one byte");
-    const struct allocation *allocation =
-        memory_alloc(&device->memory, (struct allocation){.size = size, .name = (char *)name}, diag);
-    if (allocation)
-        *address = allocation->address;
-    return allocation;
-}
-
-bool device_free(struct device *device, uint64_t address, struct diag *diag)
-{
-    const struct allocation *allocation = memory_find(&device->memory, address);
-    if (!allocation || allocation->address != address || allocation->is_variable)
-        return diag_fail(diag, DIAG_BAD_INPUT, "cannot free 0x%" PRIx64 ": it is not the start of an allocation",
-                         address);
-    memory_free(&device->memory, allocation);
-    return true;
-}
-
-void *device_map(struct device *device, uint64_t address, uint64_t size, struct diag *diag)
-{
-    const struct allocation *allocation = memory_find(&device->memory, address);
-    if (allocation && size <= allocation->size - (address - allocation->address))
-        return allocation->host + (address - allocation->address);
-    diag_fail(diag, DIAG_BAD_INPUT, "%" PRIu64 " bytes at 0x%" PRIx64 " are not within one allocation; the address is ",
-              size, address);
-    memory_describe(&device->memory, address, diag);
-    return NULL;
 }

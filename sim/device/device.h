@@ -1,12 +1,13 @@
 /* device.h: one simulated GPU with its memory and modules; what every front end drives.
- * Used by one thread at a time. Launches run to their end before they return, and leave no host thread behind. */
+ * Used by one thread at a time, but for device_find and module_kernel, which any thread may call during a launch.
+ * Launches run to their end before they return, and leave no host thread behind. */
 #ifndef SIM_DEVICE_DEVICE_H
 #define SIM_DEVICE_DEVICE_H
 
 #include <stddef.h>
 #include <stdio.h>
 
-#include "isa/types.h"
+#include "sim/device/memory.h"
 #include "sim/result.h"
 
 struct device;
@@ -39,6 +40,10 @@ struct device_options {
     /* Called on the launching thread, many times a second. Returning false ends the launch with DIAG_INTERRUPTED. */
     bool (*progress)(void *context, const struct launch_progress *progress);
     void *progress_context;
+    /* Called when every running warp only waits for memory to change, and may use the device, for launches too.
+     * Returning true lets the warps look again; false, or no function, makes it a deadlock. */
+    bool (*wait_for_host)(void *context, bool watches_host_memory);
+    void *wait_context;
     const struct observer *observers[OBSERVER_ROLES]; /* sim/exec/observer.h; each may be NULL */
     const struct timing_watcher *watcher;             /* sim/timing/watcher.h; may be NULL */
 };
@@ -53,9 +58,28 @@ struct device_options *device_options(struct device *device);
 
 /* New memory is zeroed. `name` is copied and may be NULL. Fails with DIAG_NO_MEMORY past dram.size. */
 bool device_alloc(struct device *device, const char *name, uint64_t size, uint64_t *address, struct diag *diag);
+/* Memory that has the same address for the host and for kernels: the caller's at `host`, or new if that is NULL. */
+bool device_share(struct device *device, const char *name, void *host, uint64_t size, uint64_t *address,
+                  struct diag *diag);
 bool device_free(struct device *device, uint64_t address, struct diag *diag);
+uint64_t device_free_bytes(struct device *device);
 
-/* The host's view of a range that lies within one allocation, valid until that is freed; NULL on failure. */
+/* A copy of the record of the allocation that holds the address; its size is 0 if there is none. */
+struct allocation device_find(struct device *device, uint64_t address);
+
+/* The listener must last until it is replaced; NULL removes it. */
+void device_listen(struct device *device, const struct memory_listener *listener);
+
+/* What the host does to device memory. Each range must lie within one allocation. */
+bool device_read(struct device *device, void *to, uint64_t from, uint64_t size, struct diag *diag);
+bool device_write(struct device *device, uint64_t to, const void *from, uint64_t size, struct diag *diag);
+bool device_copy(struct device *device, uint64_t to, uint64_t from, uint64_t size, struct diag *diag);
+/* `size` is a multiple of the pattern's. */
+bool device_fill(struct device *device, uint64_t to, uint64_t size, const void *pattern, uint64_t pattern_size,
+                 struct diag *diag);
+
+/* The host's view of a range that lies within one allocation, valid until that is freed; NULL on failure.
+ * The listener does not hear of what is written through it. */
 void *device_map(struct device *device, uint64_t address, uint64_t size, struct diag *diag);
 
 enum { MAX_PTX_BYTES = 256 << 20 };

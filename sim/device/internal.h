@@ -7,6 +7,7 @@
 #include "sim/timing/timing.h"
 
 struct device {
+    pthread_mutex_t lock; /* over changes to the table of allocations, and over preparing kernels */
     struct config config;
     struct device_options options;
     struct memory memory;

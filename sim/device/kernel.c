@@ -135,7 +135,10 @@ struct kernel *module_kernel(struct loaded_module *module, const char *name, boo
     if (job.entry == NO_INDEX)
         return NULL;
     struct kernel **kernel = &module->kernels[module->entries.items[job.entry]];
-    return *kernel || arena_run(&module->module->arena, diag, prepare, &job) ? *kernel : NULL;
+    pthread_mutex_lock(&module->device->lock);
+    bool prepared = *kernel || arena_run(&module->module->arena, diag, prepare, &job);
+    pthread_mutex_unlock(&module->device->lock);
+    return prepared ? *kernel : NULL;
 }
 
 const struct kernel_info *kernel_info(const struct kernel *kernel)

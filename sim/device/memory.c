@@ -6,7 +6,13 @@
 
 #include "isa/bits.h"
 
-enum { GLOBAL_GAP = 16 << 20, CONSTANT_GAP = 64 << 10, PHYSICAL_ALIGNMENT = 512, HOST_ALIGNMENT = 64 };
+enum {
+    GLOBAL_GAP = 16 << 20,
+    CONSTANT_GAP = 64 << 10,
+    PHYSICAL_ALIGNMENT = 512,
+    HOST_ALIGNMENT = 64,
+    HOST_PAGE = 4096
+};
 
 void memory_init(struct memory *memory, uint64_t limit)
 {
@@ -16,7 +22,7 @@ void memory_init(struct memory *memory, uint64_t limit)
 void memory_release(struct memory *memory)
 {
     while (memory->count)
-        memory_free(memory, &memory->allocations[memory->count - 1]);
+        memory_free(memory, memory->allocations[memory->count - 1]);
     free(memory->allocations);
 }
 
@@ -26,7 +32,7 @@ static size_t count_up_to(const struct memory *memory, uint64_t address)
     size_t low = 0, high = memory->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (memory->allocations[middle].address <= address)
+        if (memory->allocations[middle]->address <= address)
             low = middle + 1;
         else
             high = middle;
@@ -39,7 +45,7 @@ const struct allocation *memory_find(const struct memory *memory, uint64_t addre
     size_t below = count_up_to(memory, address);
     if (!below)
         return NULL;
-    const struct allocation *allocation = &memory->allocations[below - 1];
+    const struct allocation *allocation = memory->allocations[below - 1];
     return address - allocation->address < allocation->size ? allocation : NULL;
 }
 
@@ -54,8 +60,8 @@ static uint64_t extent_of(const struct allocation *allocation)
 static uint64_t find_room(const struct memory *memory, uint64_t start, uint64_t end, uint64_t extent)
 {
     size_t next = count_up_to(memory, start);
-    for (next -= next > 0; next < memory->count && memory->allocations[next].address < start + extent; next++)
-        start = max_u64(start, memory->allocations[next].address + extent_of(&memory->allocations[next]));
+    for (next -= next > 0; next < memory->count && memory->allocations[next]->address < start + extent; next++)
+        start = max_u64(start, memory->allocations[next]->address + extent_of(memory->allocations[next]));
     return start + extent <= end ? start : 0;
 }
 
@@ -78,7 +84,7 @@ static bool make_room(struct memory *memory)
     if (memory->count < memory->capacity)
         return true;
     size_t capacity = 2 * memory->capacity + 16;
-    struct allocation *larger = realloc(memory->allocations, capacity * sizeof *larger);
+    struct allocation **larger = realloc(memory->allocations, capacity * sizeof *larger);
     if (!larger)
         return false;
     memory->allocations = larger;
@@ -86,48 +92,84 @@ static bool make_room(struct memory *memory)
     return true;
 }
 
+static bool place_on_device(struct memory *memory, struct allocation *request, struct diag *diag)
+{
+    if (request->size <= memory->limit - memory->used && (request->address = choose_address(memory, request)))
+        return true;
+    return diag_fail(diag, DIAG_NO_MEMORY,
+                     "'%s' needs %" PRIu64 " bytes, but the device has %" PRIu64 " of %" PRIu64 " free (dram.size)",
+                     request->name ? request->name : "an allocation", request->size, memory->limit - memory->used,
+                     memory->limit);
+}
+
+static bool place_at_host_address(const struct memory *memory, struct allocation *request, struct diag *diag)
+{
+    uint64_t first = request->address = (uintptr_t)request->host, last = first + request->size - 1;
+    if (last < first || space_of_generic(first) != SPACE_GLOBAL || space_of_generic(last) != SPACE_GLOBAL ||
+        is_device_address(first) || is_device_address(last))
+        return diag_fail(diag, DIAG_UNSUPPORTED, "host memory at 0x%" PRIx64 " lies among the device's own addresses",
+                         first);
+    if (memory_find(memory, first) || count_up_to(memory, first) != count_up_to(memory, last))
+        return diag_fail(diag, DIAG_BAD_INPUT, "some of the host memory at 0x%" PRIx64 " is already shared", first);
+    return true;
+}
+
+static bool take_host_memory(struct allocation *request, struct diag *diag)
+{
+    uint64_t alignment = request->is_host_visible ? HOST_PAGE : HOST_ALIGNMENT;
+    if (request->size > GLOBAL_END - GLOBAL_BASE || !(request->to_free = calloc(1, request->size + alignment)))
+        return diag_no_memory(diag);
+    request->host = request->to_free + -(uintptr_t)request->to_free % alignment;
+    return true;
+}
+
+static const struct allocation *enter(struct memory *memory, struct allocation request)
+{
+    size_t name_bytes = request.name ? strlen(request.name) + 1 : 0;
+    struct allocation *allocation = make_room(memory) ? malloc(sizeof request + name_bytes) : NULL;
+    if (!allocation)
+        return NULL;
+    *allocation = request;
+    allocation->name = request.name ? memcpy(allocation + 1, request.name, name_bytes) : NULL;
+    allocation->physical = memory->next_physical + request.address % PHYSICAL_ALIGNMENT;
+    memory->next_physical = round_up(allocation->physical + request.size, PHYSICAL_ALIGNMENT);
+    memory->used += request.is_host_visible ? 0 : request.size;
+    size_t at = count_up_to(memory, request.address);
+    memmove(&memory->allocations[at + 1], &memory->allocations[at], (memory->count++ - at) * sizeof allocation);
+    memory->allocations[at] = allocation;
+    TELL_LISTENER(memory, allocated, allocation);
+    return allocation;
+}
+
 const struct allocation *memory_alloc(struct memory *memory, struct allocation request, struct diag *diag)
 {
-    const char *name = request.name;
-    if (request.size > memory->limit - memory->used || !(request.address = choose_address(memory, &request))) {
-        diag_fail(diag, DIAG_NO_MEMORY,
-                  "'%s' needs %" PRIu64 " bytes, but the device has %" PRIu64 " of %" PRIu64 " free (dram.size)",
-                  name ? name : "an allocation", request.size, memory->limit - memory->used, memory->limit);
-        return NULL;
-    }
-    request.to_free = calloc(1, request.size + HOST_ALIGNMENT);
-    request.name = name ? strdup(name) : NULL;
-    if (!request.to_free || (name && !request.name) || !make_room(memory)) {
-        free(request.to_free);
-        free(request.name);
+    bool placed = request.is_host_visible ? (request.host || take_host_memory(&request, diag)) &&
+                                                place_at_host_address(memory, &request, diag)
+                                          : place_on_device(memory, &request, diag) && take_host_memory(&request, diag);
+    const struct allocation *allocation = placed ? enter(memory, request) : NULL;
+    if (placed && !allocation)
         diag_no_memory(diag);
-        return NULL;
-    }
-    request.host = request.to_free + -(uintptr_t)request.to_free % HOST_ALIGNMENT;
-    request.physical = memory->next_physical;
-    memory->next_physical += round_up(request.size, PHYSICAL_ALIGNMENT);
-    memory->used += request.size;
-    size_t at = count_up_to(memory, request.address);
-    memmove(&memory->allocations[at + 1], &memory->allocations[at], (memory->count++ - at) * sizeof request);
-    memory->allocations[at] = request;
-    return &memory->allocations[at];
+    if (!allocation)
+        free(request.to_free);
+    return allocation;
 }
 
 void memory_free(struct memory *memory, const struct allocation *allocation)
 {
-    size_t at = (size_t)(allocation - memory->allocations);
-    memory->used -= allocation->size;
+    size_t at = count_up_to(memory, allocation->address) - 1;
+    TELL_LISTENER(memory, freed, allocation);
+    memory->used -= allocation->is_host_visible ? 0 : allocation->size;
     free(allocation->to_free);
-    free(allocation->name);
-    memmove(&memory->allocations[at], &memory->allocations[at + 1], (--memory->count - at) * sizeof *allocation);
+    free(memory->allocations[at]);
+    memmove(&memory->allocations[at], &memory->allocations[at + 1], (--memory->count - at) * sizeof allocation);
 }
 
 void memory_describe(const struct memory *memory, uint64_t address, struct diag *diag)
 {
     enum { NULL_PAGE = 1 << 20 };
     size_t below = count_up_to(memory, address);
-    const struct allocation *before = below ? &memory->allocations[below - 1] : NULL;
-    const struct allocation *nearest = below < memory->count ? &memory->allocations[below] : NULL;
+    const struct allocation *before = below ? memory->allocations[below - 1] : NULL;
+    const struct allocation *nearest = below < memory->count ? memory->allocations[below] : NULL;
     if (before && (!nearest || address - before->address < before->size + (nearest->address - address)))
         nearest = before;
     if (address < NULL_PAGE)

@@ -1,6 +1,7 @@
 /* memory.h: the device's address map and its allocations.
  * Device addresses are the same on every run and mean nothing to the host. Allocations are far apart, so that an
- * overrun faults. Unchanged during a launch, so any number of threads may look things up. */
+ * overrun faults. Host-visible memory is the exception: its address is the host's own.
+ * Unchanged while warps run, so any number of threads may look things up. */
 #ifndef SIM_DEVICE_MEMORY_H
 #define SIM_DEVICE_MEMORY_H
 
@@ -27,11 +28,28 @@ struct allocation {
     uint64_t physical; /* where the timing model sees it: packed, as a driver would */
     char *host, *to_free;
     char *name; /* may be NULL */
-    bool is_constant, is_variable;
+    bool is_constant, is_variable, is_host_visible;
 };
 
+/* Told of what the host does to memory. Any function may be NULL. */
+struct memory_listener {
+    void *context;
+    void (*allocated)(void *context, const struct allocation *allocation);
+    void (*freed)(void *context, const struct allocation *allocation);
+    void (*written)(void *context, uint64_t address, uint64_t size);
+    void (*copied)(void *context, uint64_t to, uint64_t from, uint64_t size);
+};
+
+#define TELL_LISTENER(memory, event, ...)                            \
+    do {                                                             \
+        const struct memory_listener *listener = (memory)->listener; \
+        if (listener && listener->event)                             \
+            listener->event(listener->context, __VA_ARGS__);         \
+    } while (0)
+
 struct memory {
-    struct allocation *allocations; /* by address */
+    const struct memory_listener *listener; /* may be NULL */
+    struct allocation **allocations;        /* by address */
     size_t count, capacity;
     uint64_t used, limit;
     uint64_t next_global, next_physical;
@@ -40,7 +58,8 @@ struct memory {
 void memory_init(struct memory *memory, uint64_t limit);
 void memory_release(struct memory *memory);
 
-/* Takes `size`, `name` (copied) and the two flags from the request. NULL on failure; valid until the next change. */
+/* Takes `size`, `name` (copied) and the flags from the request; with is_host_visible also `host`, if the memory is the
+ * caller's. NULL on failure; valid until it is freed. */
 const struct allocation *memory_alloc(struct memory *memory, struct allocation request, struct diag *diag);
 void memory_free(struct memory *memory, const struct allocation *allocation);
 
@@ -49,6 +68,12 @@ const struct allocation *memory_find(const struct memory *memory, uint64_t addre
 
 /* Appends a phrase such as "16 bytes past the end of buffer 'x' (4096 bytes at 0x200000000000)". */
 void memory_describe(const struct memory *memory, uint64_t address, struct diag *diag);
+
+/* Whether only the device could own the address. */
+static inline bool is_device_address(uint64_t address)
+{
+    return address >= GLOBAL_BASE && address < GLOBAL_END;
+}
 
 static inline uint64_t window_of(enum space space)
 {

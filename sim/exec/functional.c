@@ -222,6 +222,8 @@ static void break_stalemate(struct worker *worker)
     struct run *run = worker->team->run;
     if (!worker->alone) {
         STORE(worker->team->go_alone, true);
+    } else if (run_awaits_host(run, worker->blocks)) {
+        report_progress(worker);
     } else if (start_more_blocks(worker, run->capacity + MAX_OVERFLOW_WARPS / worker->blocks->warp_count)) {
         run->exceeded_capacity = true;
     } else if (!worker->failed) {

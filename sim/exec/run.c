@@ -34,3 +34,22 @@ bool run_report_progress(const struct run *run, uint64_t blocks_done, uint64_t w
         return true;
     return diag_fail(diag, DIAG_INTERRUPTED, "kernel %.200s was interrupted", run->grid->kernel_name);
 }
+
+static bool watches_host_memory(const struct block *blocks)
+{
+    for (const struct block *block = blocks; block; block = block->next) {
+        for (const struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+            const struct allocation *watched =
+                warp->current ? memory_find(block->grid->memory, warp->polled_address) : NULL;
+            if (watched && watched->is_host_visible)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool run_awaits_host(const struct run *run, const struct block *blocks)
+{
+    const struct device_options *options = run->options;
+    return options->wait_for_host && options->wait_for_host(options->wait_context, watches_host_memory(blocks));
+}

@@ -22,6 +22,9 @@ void run_collect(struct run *run, struct runner *runner);
 bool run_check_limit(const struct run *run, uint64_t warp_instructions, const struct block *running, struct diag *diag);
 bool run_report_progress(const struct run *run, uint64_t blocks_done, uint64_t warp_instructions, struct diag *diag);
 
+/* At a stalemate of the blocks, linked by `next`: whether the host may still end it, so that they should go on. */
+bool run_awaits_host(const struct run *run, const struct block *blocks);
+
 /* Runs the rest of the grid without timing, on as many host threads as the options allow.
  * `started` lists blocks that have already begun, linked by `next`; they are destroyed. */
 bool run_functionally(struct run *run, struct block *started);

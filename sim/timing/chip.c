@@ -83,7 +83,7 @@ static bool is_stuck(struct chip *chip)
     chip->ended_at_watch = ended;
     chip->stuck_watches = may_be_stuck ? watch_for_stalemate(blocks, chip->stuck_watches) : 0;
     chip->next_watch = chip->model.now + WATCH_CYCLES;
-    return chip->stuck_watches >= STUCK_WATCHES;
+    return chip->stuck_watches >= STUCK_WATCHES && !run_awaits_host(chip->model.launch->run, blocks);
 }
 
 /* Returns the next cycle in which something happens. */

@@ -134,11 +134,12 @@ uint64_t kernel_fingerprint(const struct machine *machine)
 static json_t *describe_buffers(const struct memory *memory)
 {
     json_t *buffers = json_array();
-    for (const struct allocation *each = memory->allocations; each && each < memory->allocations + memory->count;
-         each++)
+    for (size_t i = 0; i < memory->count; i++) {
+        const struct allocation *each = memory->allocations[i];
         if (each->name)
             append(&buffers,
                    json_pack("[oII]", json_from_text(each->name), (json_int_t)each->address, (json_int_t)each->size));
+    }
     return buffers;
 }
 
