@@ -25,6 +25,7 @@ include sim/local.mk
 include sim/config/local.mk
 include sim/report/local.mk
 include sim/profile/local.mk
+include sim/check/local.mk
 include sim/trace/local.mk
 include viz/local.mk
 include frontend/local.mk

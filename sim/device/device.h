@@ -28,7 +28,7 @@ struct launch_progress {
     uint64_t warp_instructions;
 };
 
-enum observer_role { OBSERVER_TRACE, OBSERVER_PROFILE, OBSERVER_ROLES };
+enum observer_role { OBSERVER_TRACE, OBSERVER_PROFILE, OBSERVER_CHECK, OBSERVER_ROLES };
 
 struct device_options {
     bool functional;

@@ -188,8 +188,10 @@ static bool run_grid(struct device *device, const struct launch *launch, struct 
     fesetenv(FE_DFL_ENV);
     if (grid->observer_count)
         observers_subscribe(grid);
+    NOTIFY(grid, launch_started, grid);
     bool finished =
         device->options.functional ? run_functionally(&run, NULL) : run_with_timing(device, launch, grid, &run, result);
+    NOTIFY(grid, launch_ended, grid, finished ? NULL : diag);
     fesetenv(&host_environment);
     fflush(grid->output);
     result->outcome = finished ? DIAG_NONE : diag->kind;

@@ -9,6 +9,7 @@
 #include "sim/device/heap.h"
 #include "sim/exec/control.h"
 #include "sim/exec/fault.h"
+#include "sim/exec/observer.h"
 
 enum { MAX_STRING_BYTES = 1 << 16, MAX_FIELD_WIDTH = 4096, MAX_FLAGS = 5 };
 
@@ -178,19 +179,35 @@ static bool fail_assertion(const struct caller *caller, const uint64_t *argument
     return false;
 }
 
+/* Where accesses are vetted, a gap follows each piece, so that an overrun does not land in the next. */
+static uint64_t device_malloc(const struct caller *caller, uint64_t bytes)
+{
+    const struct warp *warp = caller->lanes->warp;
+    const struct grid *grid = warp->block->grid;
+    uint64_t address = heap_take(grid->heap, grid->gate && bytes && bytes < HEAP_BYTES ? bytes + HEAP_UNIT : bytes);
+    if (address)
+        NOTIFY(grid, heap_changed, warp, caller->lanes->first_lane + caller->lane, address, bytes);
+    return address;
+}
+
+static bool device_release(const struct caller *caller, uint64_t address)
+{
+    const struct warp *warp = caller->lanes->warp;
+    if (!heap_give_back(warp->block->grid->heap, address))
+        return report_fault(caller->lanes, caller->op, caller->lane, DIAG_BAD_ADDRESS,
+                            "free of 0x%" PRIx64 ", which malloc did not return or which is already free", address);
+    NOTIFY(warp->block->grid, heap_changed, warp, caller->lanes->first_lane + caller->lane, address, 0);
+    return true;
+}
+
 bool execute_builtin(struct lanes *lanes, const struct op *op, uint32_t lane, enum builtin builtin,
                      const uint64_t *arguments, uint64_t *result)
 {
     struct caller caller = {lanes, op, lane, arguments[1], 0};
-    struct heap *heap = lanes->warp->block->grid->heap;
     switch (builtin) {
     case BUILTIN_PRINTF: return device_printf(&caller, arguments[0], result);
-    case BUILTIN_MALLOC: *result = heap_take(heap, arguments[0]); return true;
-    case BUILTIN_FREE:
-        return !arguments[0] || heap_give_back(heap, arguments[0]) ||
-               report_fault(lanes, op, lane, DIAG_BAD_ADDRESS,
-                            "free of 0x%" PRIx64 ", which malloc did not return or which is already free",
-                            arguments[0]);
+    case BUILTIN_MALLOC: *result = device_malloc(&caller, arguments[0]); return true;
+    case BUILTIN_FREE: return !arguments[0] || device_release(&caller, arguments[0]);
     default: return fail_assertion(&caller, arguments);
     }
 }

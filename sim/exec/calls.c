@@ -5,6 +5,7 @@
 
 #include "sim/exec/control.h"
 #include "sim/exec/fault.h"
+#include "sim/exec/observer.h"
 
 enum { REGISTER_ALIGNMENT = 64, MAX_BUILTIN_ARGUMENTS = 5 };
 
@@ -185,6 +186,7 @@ static bool enter(struct warp *warp, const struct op *op, struct path *path, uin
     frame->local_top = top;
     frame->lanes = path->mask;
     exchange(warp, frame, path->mask, false);
+    NOTIFY(warp->block->grid, frame_entered, warp, frame);
     path->frame = frame;
     path->pc = callee->first_pc;
     return true;

@@ -2,6 +2,7 @@
  * instructions, so each path first brings its operands to a common table and then takes its results from it. */
 #include "isa/arith/evaluate.h"
 #include "sim/exec/control.h"
+#include "sim/exec/observer.h"
 
 /* One half's lanes at a collective. */
 struct meeting {
@@ -135,6 +136,8 @@ static void try_meeting(struct warp *warp, uint32_t half, const struct instructi
         }
     }
     uint32_t complete = complete_lanes(&meeting, half_of(warp->alive, half));
+    if (complete)
+        NOTIFY(warp->block->grid, lanes_met, warp, (lanemask)complete << LANES * half);
     for (uint32_t i = 0; complete && i < warp->path_count; i++) {
         struct path *path = &warp->paths[i];
         uint32_t mask = half_of(path->mask, half) & complete;
@@ -179,6 +182,7 @@ bool execute_collective(struct warp *warp, const struct op *op, lanemask enabled
         collective_retry(warp);
         return true;
     }
+    NOTIFY(warp->block->grid, lanes_met, warp, enabled);
     for (uint32_t half = 0; op->instruction->result_count && half < warp->half_count; half++) {
         struct meeting meeting = {0};
         bring(&meeting, &warp->halves[half], op, half_of(enabled, half));

@@ -7,6 +7,9 @@
 void observers_subscribe(struct grid *grid)
 {
     const struct program *program = grid->code->program;
+    for (uint32_t i = 0; i < grid->observer_count; i++)
+        if (grid->observers[i]->admit)
+            grid->gate = grid->observers[i];
     for (uint32_t pc = 0; pc < program->size; pc++) {
         grid->watchers[pc] = 0;
         for (uint32_t i = 0; i < grid->observer_count; i++) {

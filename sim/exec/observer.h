@@ -28,9 +28,20 @@ struct observer {
     void *context;
     bool (*watches)(void *context, const struct instruction *instruction);
     void (*instruction)(void *context, const struct instruction_event *event);
+    /* Sent before every data instruction, watched or not, and without `access`. Returns the lanes that are to run it.
+     * Only one observer of a launch may have this. */
+    lanemask (*admit)(void *context, const struct instruction_event *event);
+    /* A launch that waits for the host may have others start and end meanwhile. `failure` is NULL if it finished. */
+    void (*launch_started)(void *context, const struct grid *grid);
+    void (*launch_ended)(void *context, const struct grid *grid, const struct diag *failure);
     void (*block_started)(void *context, const struct block *block);
     void (*block_ended)(void *context, const struct block *block);
     void (*barrier_released)(void *context, const struct block *block, uint32_t barrier);
+    /* These lanes have all come to a collective, and are about to take its results. */
+    void (*lanes_met)(void *context, const struct warp *warp, lanemask lanes);
+    void (*frame_entered)(void *context, const struct warp *warp, const struct frame *frame);
+    /* After a malloc that succeeded; after a free, `bytes` is 0. */
+    void (*heap_changed)(void *context, const struct warp *warp, uint32_t lane, uint64_t address, uint64_t bytes);
 };
 
 #define NOTIFY(grid, event, ...)                                                               \

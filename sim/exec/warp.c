@@ -51,7 +51,11 @@ static bool run_ops_in_full(struct warp *warp, const struct op *op, const struct
     const struct grid *grid = warp->block->grid;
     for (; op < end; op++) {
         lanemask enabled = enabled_lanes(warp, op, active);
-        bool watched = grid->watchers && grid->watchers[op - grid->code->ops];
+        uint32_t pc = (uint32_t)(op - grid->code->ops);
+        if (grid->gate && enabled)
+            enabled = grid->gate->admit(grid->gate->context, &(struct instruction_event){warp, warp->current->frame, op,
+                                                                                         pc, active, enabled, NULL});
+        bool watched = grid->watchers && grid->watchers[pc];
         bool accesses = watched && accesses_memory(op->instruction);
         struct access access;
         if (accesses)

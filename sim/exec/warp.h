@@ -25,7 +25,8 @@ struct grid {
     FILE *output;
     const struct observer *observers[MAX_OBSERVERS];
     uint32_t observer_count;
-    uint8_t *watchers; /* by pc, a bit per observer; may be NULL if there are none */
+    const struct observer *gate; /* the one that admits lanes; or NULL */
+    uint8_t *watchers;           /* by pc, a bit per observer; may be NULL if there are none */
 };
 
 /* One host thread's part in a launch. */

@@ -57,5 +57,5 @@ static bool watches(void *context, const struct instruction *instruction)
 
 struct observer counting_observer(struct model *model)
 {
-    return (struct observer){model, watches, count_instruction, NULL, NULL, NULL};
+    return (struct observer){.context = model, .watches = watches, .instruction = count_instruction};
 }

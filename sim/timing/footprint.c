@@ -231,5 +231,5 @@ static bool watches(void *context, const struct instruction *instruction)
 
 struct observer footprint_observer(struct model *model)
 {
-    return (struct observer){model, watches, record, NULL, NULL, NULL};
+    return (struct observer){.context = model, .watches = watches, .instruction = record};
 }

@@ -1,0 +1,1 @@
+libsim_la_SOURCES += sim/check/check.h
