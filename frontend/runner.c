@@ -45,6 +45,7 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
         return false;
     *device_options(runner->device) = (struct device_options){.functional = settings->functional,
                                                               .cold_caches = settings->cold_caches,
+                                                              .no_contraction = settings->no_contraction,
                                                               .threads = settings->threads,
                                                               .max_instructions = settings->max_instructions,
                                                               .backend = settings->backend,

@@ -15,7 +15,7 @@ struct run_settings {
     uint64_t max_instructions;
     uint32_t threads;
     enum vector_backend backend;
-    bool functional, cold_caches;
+    bool functional, cold_caches, no_contraction;
     bool reports;      /* print one after each launch */
     bool progress_bar; /* if stderr is a terminal */
     bool records;      /* make a JSON record of each launch */

@@ -36,6 +36,7 @@ struct instruction {
     enum space space : 8;
     uint8_t elements; /* of a vector access or a packed mov; otherwise 1 */
     uint8_t modifiers[GROUP_COUNT];
+    bool is_absorbed; /* by contraction: later instructions do its work, and nothing needs its first result */
     uint32_t result_count, operand_count;
     struct operand guard;
     struct operand *operands; /* results first, and vectors spread out */
@@ -76,6 +77,7 @@ struct function {
     const char *name;
     struct location at;
     bool is_kernel, is_defined, address_taken;
+    bool is_debug; /* its .target says so, which turns the assembler's optimiser off */
     const char *problem; /* why it cannot run, as a complete message; NULL if it can */
     operand_list results, params;
     LIST(struct instruction) code; /* control never runs off its end */

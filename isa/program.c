@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "isa/bits.h"
+#include "isa/contraction.h"
 
 enum { MAX_INSTRUCTIONS = 2000000 };
 enum { RESERVED_SHARED_BYTES = 1024, MAX_SHARED_BYTES = 16 << 20, DYNAMIC_SHARED_ALIGNMENT = 16 };
@@ -189,7 +190,7 @@ static void lay_out_shared_memory(struct arena *arena, struct program *program)
             program->shared_offsets[v] = program->dynamic_shared_offset;
 }
 
-struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel)
+struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel, bool contracts)
 {
     struct program *program = ARENA_NEW(arena, struct program, 1);
     program->module = module;
@@ -198,6 +199,10 @@ struct program *program_link(struct arena *arena, const struct module *module, u
         program->routine_of[f] = NO_INDEX;
     add_routine(arena, program, kernel, module->functions.items[kernel]->at);
     add_callees(arena, program);
+    for (uint32_t r = 0; contracts && r < program->routines.count; r++) {
+        struct routine *routine = &program->routines.items[r];
+        routine->function = contract(arena, routine->function, &routine->flow);
+    }
     program->sites = ARENA_NEW(arena, struct site, program->size);
     for (uint32_t r = 0; r < program->routines.count; r++)
         lay_out_routine(program, r);

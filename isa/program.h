@@ -37,8 +37,9 @@ struct program {
     uint32_t reserved_shared_bytes; /* at the start, if the code asks where the system's part is */
 };
 
-/* Fails, through the arena, if a function that the kernel needs is missing or cannot run. */
-struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel);
+/* Fails, through the arena, if a function that the kernel needs is missing or cannot run.
+ * With `contracts`, its routines hold the functions as contraction.h rewrites them. */
+struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel, bool contracts);
 
 enum builtin builtin_of(const struct function *function);
 bool reads_clock(const struct instruction *instruction);

@@ -102,6 +102,7 @@ simtlab_status simtlab_set_option(simtlab_gpu *gpu, simtlab_option option, uint6
     switch (option) {
     case SIMTLAB_FUNCTIONAL: gpu->options.functional = value != 0; return SIMTLAB_OK;
     case SIMTLAB_COLD_CACHES: gpu->options.cold_caches = value != 0; return SIMTLAB_OK;
+    case SIMTLAB_NO_CONTRACTION: gpu->options.no_contraction = value != 0; return SIMTLAB_OK;
     case SIMTLAB_MAX_INSTRUCTIONS: gpu->options.max_instructions = value; return SIMTLAB_OK;
     case SIMTLAB_THREADS:
         if (value > UINT16_MAX)

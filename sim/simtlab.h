@@ -29,10 +29,11 @@ typedef enum simtlab_status {
 } simtlab_status;
 
 typedef enum simtlab_option {
-    SIMTLAB_FUNCTIONAL = 0,      /* 1: results only, no timing */
-    SIMTLAB_THREADS = 1,         /* host threads; 0: one per core */
-    SIMTLAB_COLD_CACHES = 2,     /* 1: empty the L2 before each launch */
-    SIMTLAB_MAX_INSTRUCTIONS = 3 /* warp instructions per launch; 0: no limit */
+    SIMTLAB_FUNCTIONAL = 0,       /* 1: results only, no timing */
+    SIMTLAB_THREADS = 1,          /* host threads; 0: one per core */
+    SIMTLAB_COLD_CACHES = 2,      /* 1: empty the L2 before each launch */
+    SIMTLAB_MAX_INSTRUCTIONS = 3, /* warp instructions per launch; 0: no limit */
+    SIMTLAB_NO_CONTRACTION = 4    /* 1: round every mul and add as written, in kernels that have not been used yet */
 } simtlab_option;
 
 /* NULL only if the host is out of memory. Destroying a GPU frees its modules and memory. */

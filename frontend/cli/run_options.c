@@ -23,6 +23,7 @@ const struct option_group simulation_options = {
         {"--threads", "N", "host threads (default, or 0: one per core)"},
         {"--stats", "FILE.json", "write every launch's counters"},
         {"--cold-caches", NULL, "empty the L2 before each launch"},
+        {"--no-contraction", NULL, "round every mul and add as written, although\nthe GPU's driver would fuse them"},
         {"--max-instructions", "N", "stop a launch after N warp instructions\n(default: 1e10; 0: no limit)"},
         {"--backend", "NAME", "the host's vector code: portable, avx2 or avx512\n(default: the best that it has)"},
         {"--quiet", NULL, "print errors only: no report, no progress bar"},
@@ -44,6 +45,7 @@ static bool read_simulation(const struct command_line *line, struct run_settings
     *settings = settings_defaults();
     settings->functional = option_value(line, "--functional") != NULL;
     settings->cold_caches = option_value(line, "--cold-caches") != NULL;
+    settings->no_contraction = option_value(line, "--no-contraction") != NULL;
     settings->reports = settings->progress_bar = !option_value(line, "--quiet");
     uint64_t threads = 0;
     if (!option_count(line, "--threads", 0, MAX_THREADS, &threads, diag) ||

@@ -121,6 +121,10 @@ void evaluate(const struct instruction *instruction, const uint64_t sources[MAX_
     case OP_slct:
         results[0] = sources[relate(instruction, instruction->second_type, sources[2], 0) & (EQUAL | GREATER) ? 0 : 1];
         break;
+    case OP_fmul_keeping:
+        results[0] = evaluate_elements(instruction, sources, NULL);
+        memcpy(results + 1, sources, 2 * sizeof *sources);
+        break;
     case OP_mov: move(instruction, sources, results); break;
     default:
         if (op >= OP_cvt_int && op <= OP_cvt_pack)

@@ -112,12 +112,17 @@ static struct real exact_result(const struct instruction *instruction, enum type
     switch (instruction->op) {
     case OP_fadd: return real_add(a, b, rounding);
     case OP_fsub: return real_add(a, float_decode(type, in[1] ^ float_sign(type)), rounding);
-    case OP_fmul: return real_multiply(a, b);
+    case OP_fmul:
+    case OP_fmul_keeping: return real_multiply(a, b);
     case OP_fdiv: return real_divide(a, b);
     case OP_rcp: return real_divide(real_from_integer(1, false), a);
     case OP_sqrt: return real_square_root(a);
-    default: return real_add(real_multiply(a, b), float_decode(type, in[2]), rounding);
+    default: break;
     }
+    struct real c = float_decode(type, in[2]);
+    a.negative ^= instruction->op == OP_fused_nadd || instruction->op == OP_fused_nsub;
+    c.negative ^= instruction->op == OP_fused_sub || instruction->op == OP_fused_nsub;
+    return real_add(real_multiply(a, b), c, rounding);
 }
 
 uint64_t evaluate_float(const struct instruction *instruction, enum type type, const uint64_t *in)

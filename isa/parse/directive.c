@@ -39,7 +39,7 @@ static void parse_header(struct parser *p)
 static void parse_target(struct parser *p)
 {
     do
-        expect_kind(p, TOKEN_NAME, "a target such as sm_75");
+        p->targets_debug |= text_is(expect_kind(p, TOKEN_NAME, "a target such as sm_75").text, "debug");
     while (take_if(p, ","));
 }
 
@@ -301,6 +301,7 @@ static void parse_function(struct parser *p, bool is_kernel)
 {
     struct function *function = p->function = ARENA_NEW(p->arena, struct function, 1);
     function->is_kernel = is_kernel;
+    function->is_debug = p->targets_debug;
     function->frame_alignment = 16;
     p->carry_register = NO_INDEX;
     p->frame_top = p->frame_floor = 0;

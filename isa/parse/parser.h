@@ -60,6 +60,7 @@ struct parser {
     struct token token;    /* the next one */
     struct token previous; /* the last one taken */
     uint32_t expression_depth;
+    bool targets_debug;
 
     struct table names; /* tagged by scope; values index the bindings */
     LIST(struct binding) bindings;

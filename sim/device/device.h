@@ -33,6 +33,7 @@ enum observer_role { OBSERVER_TRACE, OBSERVER_PROFILE, OBSERVER_CHECK, OBSERVER_
 struct device_options {
     bool functional;
     bool cold_caches;
+    bool no_contraction;         /* applies to kernels that are looked up after it is set */
     uint32_t threads;            /* 0: one per core */
     uint64_t max_instructions;   /* warp instructions per launch; 0: no limit */
     enum vector_backend backend; /* applies to kernels that are looked up after it is set */

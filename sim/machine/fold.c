@@ -117,6 +117,16 @@ static void add_source(struct lowering *lowering, struct node *node, uint32_t va
     lowering->values.items[value].uses++;
 }
 
+/* Contraction has given its work to later instructions, which then read the factors where they are. */
+static void drop_absorbed(struct lowering *lowering, struct node *node)
+{
+    const struct instruction *instruction = node->instruction;
+    for (uint32_t i = 1; i < instruction->result_count; i++)
+        lowering->values.items[instruction->operands[i].index].alias =
+            value_of(lowering, *source_of(instruction, i - 1));
+    node->dropped = true;
+}
+
 void fold_moves(struct lowering *lowering)
 {
     uint32_t size = lowering->routine->function->code.count;
@@ -125,7 +135,9 @@ void fold_moves(struct lowering *lowering)
         const struct instruction *instruction = lowering->nodes[i].instruction;
         if (is_guarded(instruction))
             continue;
-        if (reads_constant_bank(lowering, instruction) && has_own_results(lowering, instruction)) {
+        if (instruction->is_absorbed) {
+            drop_absorbed(lowering, &lowering->nodes[i]);
+        } else if (reads_constant_bank(lowering, instruction) && has_own_results(lowering, instruction)) {
             for (uint32_t j = 0; j < instruction->result_count; j++)
                 lowering->values.items[instruction->operands[j].index].alias = FOLDED;
             lowering->nodes[i].dropped = true;
@@ -145,11 +157,6 @@ void fold_moves(struct lowering *lowering)
 static bool has_immediate_last(const struct instruction *instruction)
 {
     return instruction->operands[instruction->operand_count - 1].kind == OPERAND_IMMEDIATE;
-}
-
-static bool is_plain(const struct instruction *instruction)
-{
-    return !modifier_of(instruction, GROUP_ROUNDING) && !modifier_of(instruction, GROUP_LIMIT);
 }
 
 static bool scales_index(const struct instruction *producer)
@@ -175,11 +182,9 @@ static bool absorbs(struct node *consumer, const struct node *producer_node, boo
         return false;
     if (user->type == TYPE_pred && producer->op == OP_setp && source_count(producer) == 2)
         return consumer->is_fused = true;
-    if (user->op == OP_add && type_bits(user->type) == 32 && is_plain(user))
+    if (user->op == OP_add && type_bits(user->type) == 32 && !modifier_of(user, GROUP_LIMIT))
         return consumer->is_fused = (producer->op == OP_shl && has_immediate_last(producer)) ||
                                     (producer->op == OP_mul && modifier_of(producer, GROUP_MODE) == MOD_lo);
-    if ((user->op == OP_fadd || user->op == OP_fsub) && is_plain(user))
-        return consumer->is_fused = producer->op == OP_fmul && is_plain(producer);
     return false;
 }
 

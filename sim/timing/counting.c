@@ -9,6 +9,11 @@ static uint32_t float_operations(const struct instruction *instruction)
     case OP_fmad: return 2 * elements;
     case OP_fadd:
     case OP_fsub:
+    case OP_fused_add:
+    case OP_fused_sub:
+    case OP_fused_nadd:
+    case OP_fused_nsub:
+    case OP_fmul_keeping:
     case OP_fmul: return elements;
     default: return 0;
     }

@@ -41,6 +41,26 @@ typedef uint64_t u64;
         return true;                                                          \
     }
 
+/* A careful handler that also gives its two sources as results. Any result may have the place of either source. */
+#define KEEPING_HANDLER(name, D, expression, is_rare)                         \
+    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask) \
+    {                                                                         \
+        D in_a[LANES], in_b[LANES], results[LANES], rare = 0;                 \
+        memcpy(in_a, place_data(lanes, op->places[3]), sizeof in_a);          \
+        memcpy(in_b, place_data(lanes, op->places[4]), sizeof in_b);          \
+        FOR_ALL_LANES (i) {                                                   \
+            results[i] = expression;                                          \
+            rare |= -(D)is_rare(results[i]) & (D)lane_is_set(mask, i);        \
+        }                                                                     \
+        if (rare)                                                             \
+            return evaluate_by_lane(lanes, op, mask);                         \
+        WRITE_LANES(D, place_data(lanes, op->places[0]), mask, results[i]);   \
+        WRITE_LANES(D, place_data(lanes, op->places[1]), mask, a);            \
+        WRITE_LANES(D, place_data(lanes, op->places[2]), mask, b);            \
+        return true;                                                          \
+    }
+#define NEVER(bits) false
+
 #define S16(x) ((int16_t)(x))
 #define U16(x) ((uint16_t)(x))
 #define S32(x) ((int32_t)(x))
@@ -207,6 +227,14 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
     FLOAT_FORMS(X, fdiv, rn, QUOTIENT)                                                                                 \
     FLOAT_FORMS(X, rcp, rn, RECIPROCAL)                                                                                \
     FLOAT_FORMS(X, fma, rn, fma)                                                                                       \
+    FLOAT_FORMS(X, fused_add, rn, fma)                                                                                 \
+    FLOAT_FORMS(X, fused_sub, rn, PRODUCT_MINUS)                                                                       \
+    FLOAT_FORMS(X, fused_nadd, rn, NEGATED_PLUS)                                                                       \
+    FLOAT_FORMS(X, fused_nsub, rn, NEGATED_MINUS)                                                                      \
+    X(keeping_f32, fmul_keeping, T(f32), ANY, NONE, rn, 0, KEEPING_HANDLER, u32, result32(F(a) * F(b)), NEVER)         \
+    X(keeping_ftz, fmul_keeping, T(f32), ANY, NONE, rn, 1, KEEPING_HANDLER, u32, flushed32(Z(a) * Z(b)),               \
+      is_smallest_normal)                                                                                              \
+    X(keeping_f64, fmul_keeping, T(f64), ANY, NONE, rn, 0, KEEPING_HANDLER, u64, f64_bits(D(a) * D(b)), is_nan64)      \
     FLOAT_FORMS(X, sqrt, rn, ROOT)                                                                                     \
     FLOAT_FORMS(X, fabs, NONE, MAGNITUDE)                                                                              \
     FLOAT_FORMS(X, fneg, NONE, NEGATION)                                                                               \
@@ -228,6 +256,9 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
 #define SUM(x, y, z) (x + y)
 #define DIFFERENCE(x, y, z) (x - y)
 #define PRODUCT(x, y, z) (x * y)
+#define PRODUCT_MINUS(x, y, z) fma(x, y, -z)
+#define NEGATED_PLUS(x, y, z) fma(-x, y, z)
+#define NEGATED_MINUS(x, y, z) fma(-x, y, -z)
 #define QUOTIENT(x, y, z) (x / y)
 #define RECIPROCAL(x, y, z) (1 / x)
 #define ROOT(x, y, z) sqrt(x)
