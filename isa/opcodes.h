@@ -102,6 +102,7 @@ enum variance { VARIES_BY_LAUNCH, VARIES_BY_BLOCK, VARIES_BY_WARP, VARIES_BY_LAN
 
 /* id, spelling, bits, variance */
 // clang-format off
+#define ENVREG(X, n) X(envreg##n, "%envreg" #n, 32, BY_LAUNCH)
 #define SPECIALS(X)                                                                                                    \
     X(tid_x, "%tid.x", 32, BY_LANE) X(tid_y, "%tid.y", 32, BY_LANE) X(tid_z, "%tid.z", 32, BY_LANE)                    \
     X(ntid_x, "%ntid.x", 32, BY_LAUNCH) X(ntid_y, "%ntid.y", 32, BY_LAUNCH) X(ntid_z, "%ntid.z", 32, BY_LAUNCH)        \
@@ -115,6 +116,8 @@ enum variance { VARIES_BY_LAUNCH, VARIES_BY_BLOCK, VARIES_BY_WARP, VARIES_BY_LAN
     X(dynamic_smem_size, "%dynamic_smem_size", 32, BY_LAUNCH) X(total_smem_size, "%total_smem_size", 32, BY_LAUNCH)    \
     X(reserved_smem_0, "%reserved_smem_offset_0", 32, BY_LAUNCH)                                                       \
     X(reserved_smem_1, "%reserved_smem_offset_1", 32, BY_LAUNCH)                                                       \
+    ENVREG(X, 0) ENVREG(X, 1) ENVREG(X, 2) ENVREG(X, 3) ENVREG(X, 4) ENVREG(X, 5) ENVREG(X, 6) ENVREG(X, 7)            \
+    ENVREG(X, 8) ENVREG(X, 9) ENVREG(X, 10) ENVREG(X, 11) ENVREG(X, 12) ENVREG(X, 13) ENVREG(X, 14) ENVREG(X, 15)      \
     X(clock, "%clock", 32, IN_TIME) X(clock_hi, "%clock_hi", 32, IN_TIME) X(clock64, "%clock64", 64, IN_TIME)          \
     X(globaltimer, "%globaltimer", 64, IN_TIME) X(globaltimer_lo, "%globaltimer_lo", 32, IN_TIME)                      \
     X(globaltimer_hi, "%globaltimer_hi", 32, IN_TIME)

@@ -15,6 +15,7 @@ enum builtin builtin_of(const struct function *function)
         uint32_t parameters;
     } builtins[BUILTIN_COUNT] = {
         [BUILTIN_PRINTF] = {"vprintf", 2},
+        [BUILTIN_OPENCL_PRINTF] = {"printf", 2},
         [BUILTIN_ASSERT] = {"__assertfail", 5},
         [BUILTIN_MALLOC] = {"malloc", 1},
         [BUILTIN_FREE] = {"free", 1},

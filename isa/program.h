@@ -7,7 +7,15 @@
 #include "isa/flow.h"
 
 /* Functions that the device supplies. */
-enum builtin { BUILTIN_NONE, BUILTIN_PRINTF, BUILTIN_ASSERT, BUILTIN_MALLOC, BUILTIN_FREE, BUILTIN_COUNT };
+enum builtin {
+    BUILTIN_NONE,
+    BUILTIN_PRINTF,
+    BUILTIN_OPENCL_PRINTF,
+    BUILTIN_ASSERT,
+    BUILTIN_MALLOC,
+    BUILTIN_FREE,
+    BUILTIN_COUNT
+};
 
 enum { MAX_STRETCH = 256 };
 

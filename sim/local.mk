@@ -4,6 +4,7 @@ libsim_la_SOURCES = \
 	sim/counters.c sim/counters.h sim/counters.def sim/stalls.def sim/result.h \
 	sim/device/device.c sim/device/device.h sim/device/internal.h sim/device/kernel.c sim/device/launch.c \
 	sim/device/buffers.c sim/device/heap.c sim/device/heap.h sim/device/memory.c sim/device/memory.h sim/device/module.c \
+	sim/device/environment.h \
 	sim/exec/access.c sim/exec/access.h sim/exec/barrier.c sim/exec/block.c sim/exec/builtins.c sim/exec/calls.c \
 	sim/exec/code.h sim/exec/collective.c sim/exec/control.h sim/exec/decode.c sim/exec/fault.c sim/exec/fault.h \
 	sim/exec/functional.c sim/exec/handlers.c sim/exec/handlers.h sim/exec/observer.c sim/exec/observer.h \

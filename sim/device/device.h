@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "sim/device/environment.h"
 #include "sim/device/memory.h"
 #include "sim/result.h"
 
@@ -114,6 +115,7 @@ struct kernel_info {
     uint32_t param_count, param_bytes;
     uint32_t registers; /* per thread, within the chip's limit */
     uint32_t static_shared_bytes, local_bytes;
+    uint32_t dynamic_shared_offset; /* where a launch's own shared memory starts */
     struct dim3 required_block; /* from .reqntid; all 0 without one */
 };
 
@@ -127,6 +129,7 @@ struct launch {
     struct dim3 grid, block;
     uint32_t dynamic_shared_bytes;
     const void *params; /* param_bytes, laid out as the kernel's params say */
+    uint32_t environment[ENV_COUNT];
 };
 
 /* The checks and the occupancy of a launch, without running it. `params` is not read. */

@@ -77,6 +77,7 @@ static void prepare(void *context)
         .registers = limit_registers(&device->config, function, kernel->machine->registers),
         .static_shared_bytes = program->static_shared_bytes,
         .local_bytes = function->frame_bytes,
+        .dynamic_shared_offset = program->dynamic_shared_offset,
         .required_block = {function->required_block[0], function->required_block[1], function->required_block[2]},
     };
     loaded->kernels[index] = kernel;

@@ -23,10 +23,11 @@ static bool check_shape(const struct launch *launch, struct diag *diag)
 {
     struct dim3 grid = launch->grid, block = launch->block, required = launch->kernel->info.required_block;
     uint32_t most = launch->kernel->function->max_threads;
-    if (!grid.x || !grid.y || !grid.z || grid.x > MAX_GRID_X || grid.y > MAX_GRID_YZ || grid.z > MAX_GRID_YZ)
+    uint32_t most_yz = launch->environment[ENV_DIMENSIONS] ? MAX_GRID_X : MAX_GRID_YZ;
+    if (!grid.x || !grid.y || !grid.z || grid.x > MAX_GRID_X || grid.y > most_yz || grid.z > most_yz)
         return diag_fail(diag, DIAG_BAD_LAUNCH,
-                         "a grid of %u x %u x %u is not possible: x is 1 to %d, and y and z are 1 to %d", grid.x,
-                         grid.y, grid.z, MAX_GRID_X, MAX_GRID_YZ);
+                         "a grid of %u x %u x %u is not possible: x is 1 to %d, and y and z are 1 to %u", grid.x,
+                         grid.y, grid.z, MAX_GRID_X, most_yz);
     if (!block.x || !block.y || !block.z || block.x > UINT16_MAX || block.y > UINT16_MAX || block.z > MAX_BLOCK_Z)
         return diag_fail(diag, DIAG_BAD_LAUNCH,
                          "a block of %u x %u x %u is not possible: x and y are 1 to 1024, and z is 1 to %d", block.x,
@@ -135,6 +136,8 @@ static struct grid describe_grid(struct device *device, const struct launch *lau
         .start_cycle = device->cycles,
         .output = device->options.output ? device->options.output : stdout,
     };
+    memcpy(grid.environment, launch->environment, sizeof grid.environment);
+    grid.environment[ENV_WARP_SIZE] = device->config.warp_size;
     for (enum observer_role role = 0; role < OBSERVER_ROLES; role++)
         if (device->options.observers[role])
             grid.observers[grid.observer_count++] = device->options.observers[role];

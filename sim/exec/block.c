@@ -16,7 +16,7 @@ static struct dim3 unflatten(uint64_t number, struct dim3 size)
 
 struct dim3 thread_index(const struct warp *warp, uint32_t lane)
 {
-    return unflatten(warp->index * warp->half_count * LANES + lane, warp->block->grid->block_size);
+    return unflatten(warp->index * warp->half_count * LANES + lane, warp->block->size);
 }
 
 static uint32_t component(struct dim3 vector, uint32_t axis)
@@ -50,6 +50,7 @@ static uint64_t special_value(const struct lanes *lanes, enum special id, uint32
     case SPECIAL_total_smem_size: return grid->shared_bytes;
     case SPECIAL_reserved_smem_0: return 0;
     case SPECIAL_reserved_smem_1: return RESERVED_SCRATCH_OFFSET;
+    case SPECIAL_envreg0 ... SPECIAL_envreg15: return grid->environment[id - SPECIAL_envreg0];
     case SPECIAL_clock:
     case SPECIAL_clock64: return cycles;
     case SPECIAL_clock_hi: return cycles >> 32;
@@ -124,6 +125,7 @@ struct block *block_create(const struct grid *grid)
         return NULL;
     char *after_header = (char *)block + header_bytes;
     block->grid = grid;
+    block->size = grid->block_size;
     block->warp_count = warp_count;
     block->shared = after_header + -(uintptr_t)after_header % VECTOR_ALIGNMENT;
     for (uint32_t w = 0; w < warp_count; w++) {
@@ -152,8 +154,8 @@ static void start_warp(struct warp *warp, uint64_t threads_left)
     const struct frame_layout *layout = warp->block->grid->code->layouts;
     warp->alive = low_bits(min_u64(threads_left, warp->half_count * LANES));
     warp->paths[0] = (struct path){.mask = warp->alive, .frame = warp->kernel_frame};
-    warp->current = warp->paths;
-    warp->path_count = 1;
+    warp->current = warp->alive ? warp->paths : NULL;
+    warp->path_count = warp->alive != 0;
     warp->counted = warp->awaiting_lanes = warp->clock = 0;
     warp->loops = warp->futile_checks = warp->local_used = 0;
     warp->polled = warp->wrote = false;
@@ -166,15 +168,32 @@ static void start_warp(struct warp *warp, uint64_t threads_left)
     }
 }
 
+/* A short block's threads are packed into its first warps, and the others have nothing to do. */
+static void fit_to_edge(struct block *block)
+{
+    const struct grid *grid = block->grid;
+    const uint32_t *shortfall = grid->environment + ENV_SHORTFALL;
+    struct dim3 size = {grid->block_size.x - (block->index.x + 1 == grid->size.x ? shortfall[0] : 0),
+                        grid->block_size.y - (block->index.y + 1 == grid->size.y ? shortfall[1] : 0),
+                        grid->block_size.z - (block->index.z + 1 == grid->size.z ? shortfall[2] : 0)};
+    if (size.x == block->size.x && size.y == block->size.y && size.z == block->size.z)
+        return;
+    block->size = size;
+    for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+        for (uint32_t half = 0; half < warp->half_count; half++)
+            fill_specials(&warp->halves[half], bit(VARIES_BY_LANE));
+}
+
 /* Whatever a thread reads before writing is zero, so that results do not depend on which block ran before. */
 void block_start(struct block *block, struct runner *runner, uint64_t number, uint32_t sm, const uint32_t *slots)
 {
     const struct grid *grid = block->grid;
-    uint64_t threads = dim3_volume(grid->block_size);
     block->runner = runner;
     block->number = number;
     block->index = unflatten(number, grid->size);
     block->sm = sm;
+    fit_to_edge(block);
+    uint64_t threads = dim3_volume(block->size);
     block->live_halves = divide_up(threads, LANES);
     block->woken = 0;
     block->progressed = true;
@@ -183,7 +202,7 @@ void block_start(struct block *block, struct runner *runner, uint64_t number, ui
     memset(block->shared, 0, grid->shared_bytes);
     for (uint32_t w = 0; w < block->warp_count; w++) {
         block->warps[w].slot = slots ? slots[w] : w;
-        start_warp(&block->warps[w], threads - w * grid->config->warp_size);
+        start_warp(&block->warps[w], threads - min_u64(threads, w * grid->config->warp_size));
     }
     NOTIFY(grid, block_started, block);
 }

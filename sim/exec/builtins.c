@@ -11,7 +11,7 @@
 #include "sim/exec/fault.h"
 #include "sim/exec/observer.h"
 
-enum { MAX_STRING_BYTES = 1 << 16, MAX_FIELD_WIDTH = 4096, MAX_FLAGS = 5 };
+enum { MAX_STRING_BYTES = 1 << 16, MAX_FIELD_WIDTH = 4096, MAX_FLAGS = 5, MAX_ELEMENTS = 16 };
 
 struct caller {
     struct lanes *lanes;
@@ -19,6 +19,7 @@ struct caller {
     uint32_t lane;
     uint64_t next_argument; /* address */
     uint32_t arguments_used;
+    bool has_vectors; /* as in "%v4hlf" */
 };
 
 /* For the caller to free; NULL after a fault. */
@@ -52,6 +53,7 @@ struct conversion {
     char flags[MAX_FLAGS + 1];
     int32_t width, precision; /* a negative precision is none */
     uint32_t bits;
+    uint32_t elements; /* of a vector; otherwise 0 */
     char letter;
 };
 
@@ -83,6 +85,11 @@ static bool parse_conversion(struct caller *caller, const char **cursor, struct 
         return false;
     if (*c == '.' && (c++, !parse_field(caller, &c, &conversion->precision)))
         return false;
+    if (*c == 'v' && caller->has_vectors) {
+        char *end;
+        conversion->elements = min_u64(strtoul(c + 1, &end, 10), MAX_ELEMENTS);
+        c = end + (strncmp(end, "hl", 2) == 0 ? 2 : 0);
+    }
     for (; *c && strchr("hlzjt", *c); c++)
         conversion->bits = *c != 'h' ? 64 : conversion->bits == 16 ? 8 : 16;
     conversion->letter = *c;
@@ -102,13 +109,10 @@ static bool print_string(const struct caller *caller, FILE *out, const char *for
     return true;
 }
 
-static bool print_conversion(struct caller *caller, FILE *out, struct conversion conversion)
+static bool print_value(const struct caller *caller, FILE *out, struct conversion conversion, uint64_t value)
 {
     char letter = conversion.letter, format[32];
     bool is_integer = strchr("diouxX", letter), has_precision = !strchr("cp", letter);
-    uint64_t value;
-    if (!next_argument(caller, letter == 'c' || (is_integer && conversion.bits < 64) ? 4 : 8, &value))
-        return false;
     snprintf(format, sizeof format, "%%%s*%s%s%c", conversion.flags, has_precision ? ".*" : "", is_integer ? "ll" : "",
              letter);
     if (letter == 's')
@@ -125,6 +129,35 @@ static bool print_conversion(struct caller *caller, FILE *out, struct conversion
     else
         fprintf(out, format, conversion.width, conversion.precision, f64_from_bits(value));
     return true;
+}
+
+/* Its elements are not promoted, and one of three takes the room of four. */
+static bool print_vector(struct caller *caller, FILE *out, struct conversion conversion)
+{
+    uint32_t bytes = conversion.bits / 8, size = bytes * (conversion.elements == 3 ? 4 : conversion.elements);
+    uint64_t start = caller->next_argument = round_up(caller->next_argument, size);
+    for (uint32_t i = 0; i < conversion.elements; i++) {
+        uint64_t value;
+        if (!next_argument(caller, bytes, &value))
+            return false;
+        if (bytes == 4 && strchr("eEfFgGaA", conversion.letter))
+            value = f64_bits(f32_from_bits(value));
+        if (i)
+            fputc(',', out);
+        if (!print_value(caller, out, conversion, value))
+            return false;
+    }
+    caller->next_argument = start + size;
+    return true;
+}
+
+static bool print_conversion(struct caller *caller, FILE *out, struct conversion conversion)
+{
+    if (conversion.elements)
+        return print_vector(caller, out, conversion);
+    bool is_narrow = conversion.letter == 'c' || (strchr("diouxX", conversion.letter) && conversion.bits < 64);
+    uint64_t value;
+    return next_argument(caller, is_narrow ? 4 : 8, &value) && print_value(caller, out, conversion, value);
 }
 
 static bool print_formatted(struct caller *caller, FILE *out, const char *format)
@@ -203,9 +236,10 @@ static bool device_release(const struct caller *caller, uint64_t address)
 bool execute_builtin(struct lanes *lanes, const struct op *op, uint32_t lane, enum builtin builtin,
                      const uint64_t *arguments, uint64_t *result)
 {
-    struct caller caller = {lanes, op, lane, arguments[1], 0};
+    struct caller caller = {lanes, op, lane, arguments[1], 0, builtin == BUILTIN_OPENCL_PRINTF};
     switch (builtin) {
     case BUILTIN_PRINTF: return device_printf(&caller, arguments[0], result);
+    case BUILTIN_OPENCL_PRINTF: *result = 0; return device_printf(&caller, arguments[0], &(uint64_t){0});
     case BUILTIN_MALLOC: *result = device_malloc(&caller, arguments[0]); return true;
     case BUILTIN_FREE: return !arguments[0] || device_release(&caller, arguments[0]);
     default: return fail_assertion(&caller, arguments);

@@ -20,6 +20,7 @@ struct grid {
     uint32_t shared_bytes, dynamic_shared_bytes;
     const char *params; /* aligned for any type */
     uint32_t param_bytes;
+    uint32_t environment[ENV_COUNT];
     uint64_t number;      /* of launches so far, this one included */
     uint64_t start_cycle; /* of the device's clock */
     FILE *output;
@@ -114,6 +115,7 @@ struct block {
     struct runner *runner;
     uint64_t number;
     struct dim3 index;
+    struct dim3 size; /* the grid's block_size, less any shortfall */
     uint32_t sm;
     char *shared;
     struct barrier barriers[BARRIER_COUNT];

@@ -209,7 +209,7 @@ static void read_launch(void *context)
     const struct config *config = launch->config;
     launch->number = number_of(parser, member(parser, "number"), 1, INT64_MAX);
     launch->name = text_of(parser, member(parser, "name"));
-    launch->grid = read_size(parser, "grid", INT32_MAX, UINT16_MAX);
+    launch->grid = read_size(parser, "grid", INT32_MAX, INT32_MAX);
     launch->block = read_size(parser, "block", MAX_BLOCK_THREADS, MAX_BLOCK_THREADS);
     launch->warps_per_block = divide_up(dim3_volume(launch->block), config->warp_size);
     launch->blocks_per_sm = number_of(parser, member(parser, "blocks_per_sm"), 1, config->max_blocks);

@@ -77,7 +77,7 @@ static void what_we_cannot_run_marks_only_its_function(void **state)
         {KERNEL("mul.u32 %r1, %r1, 2;"), "needs one of the modifiers lo|hi|wide"},
         {KERNEL("ld.globl.u32 %r1, [%rd];"), ".globl is unknown"},
         {KERNEL("popc.u16 %r1, %r1;"), "its type is missing, unknown or not supported"},
-        {KERNEL("mov.u32 %r1, %envreg3;"), "t.ptx:6:14: error: the special register '%envreg3'"},
+        {KERNEL("mov.u32 %r1, %envreg31;"), "t.ptx:6:14: error: the special register '%envreg31'"},
     };
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
