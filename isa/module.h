@@ -44,6 +44,7 @@ struct instruction {
     uint32_t line, column;
     struct source_line source;    /* in the kernel's own source: for inlined code, where it was called */
     struct source_line innermost; /* for inlined code, in the inlined function */
+    uint32_t inlined_call;        /* the innermost, in the module's list, plus one; 0 if .loc names none */
 };
 
 struct reg {
@@ -73,6 +74,11 @@ struct variable {
 
 typedef LIST(struct operand) operand_list;
 
+struct label {
+    struct text name;
+    uint32_t instruction; /* may be one past the last */
+};
+
 struct function {
     const char *name;
     struct location at;
@@ -82,6 +88,7 @@ struct function {
     operand_list results, params;
     LIST(struct instruction) code; /* control never runs off its end */
     LIST(struct reg) registers;
+    LIST(struct label) labels;
     uint32_t frame_bytes, frame_alignment, param_bytes;
     uint32_t required_block[3], max_threads, min_blocks, max_registers; /* 0 where not given */
 };
@@ -91,12 +98,27 @@ struct source_file {
     const char *path;
 };
 
+/* From a .loc with inlined_at. One call may be listed many times. */
+struct inlined_call {
+    struct text name_label; /* of the function's name, in .debug_str */
+    uint32_t name_offset;
+    struct source_line site;
+    uint32_t caller; /* as in struct instruction; always an earlier one */
+};
+
+/* Debugging information, unread. */
+struct section {
+    struct text name, body;
+};
+
 struct module {
     struct arena arena;
     const char *name;
     LIST(struct function *) functions;
     LIST(struct variable *) variables;
     LIST(struct source_file) files;
+    LIST(struct inlined_call) inlined_calls;
+    LIST(struct section) sections;
 };
 
 /* Both texts are copied. An instruction that we cannot run fails only its function: see `problem`. */

@@ -210,3 +210,11 @@ struct program *program_link(struct arena *arena, const struct module *module, u
     lay_out_shared_memory(arena, program);
     return program;
 }
+
+void program_allow_stepping(struct arena *arena, struct program *program)
+{
+    program->stepping = ARENA_NEW(arena, struct stepping, 1);
+    program->stepping->arena = arena;
+    for (uint32_t pc = 0; pc < program->size; pc++)
+        program->sites[pc].stretch_end = pc + 1;
+}

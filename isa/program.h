@@ -33,6 +33,12 @@ struct site {
     uint32_t stretch_end; /* the pc after the stretch that holds this instruction */
 };
 
+/* Code for a debugger: each instruction runs by itself, and no two registers share storage. */
+struct stepping {
+    struct arena *arena;     /* the program's */
+    struct symbols *symbols; /* what the debugger has read so far, in that arena; or NULL */
+};
+
 struct program {
     const struct module *module;
     LIST(struct routine) routines; /* the kernel first */
@@ -43,11 +49,14 @@ struct program {
     uint32_t *shared_offsets; /* by the module's variable */
     uint32_t static_shared_bytes, dynamic_shared_offset;
     uint32_t reserved_shared_bytes; /* at the start, if the code asks where the system's part is */
+    struct stepping *stepping;      /* NULL unless it is to be debugged */
 };
 
 /* Fails, through the arena, if a function that the kernel needs is missing or cannot run.
  * With `contracts`, its routines hold the functions as contraction.h rewrites them. */
 struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel, bool contracts);
+
+void program_allow_stepping(struct arena *arena, struct program *program);
 
 enum builtin builtin_of(const struct function *function);
 bool reads_clock(const struct instruction *instruction);

@@ -50,3 +50,11 @@ struct slots slots_allocate(struct arena *arena, const struct function *function
     }
     return slots;
 }
+
+void slots_separate(struct slots *slots, const struct function *function)
+{
+    for (enum slot_class class = 0; class < SLOT_CLASSES; class ++)
+        slots->count[class] = 0;
+    for (uint32_t r = 0; r < function->registers.count; r++)
+        slots->slot[r] = slots->count[slot_class_of(function->registers.items[r].type)]++;
+}

@@ -21,4 +21,7 @@ static inline enum slot_class slot_class_of(enum type type)
 
 struct slots slots_allocate(struct arena *arena, const struct function *function, const struct flow *flow);
 
+/* Gives each register a slot of its own instead, so that it keeps its last value. */
+void slots_separate(struct slots *slots, const struct function *function);
+
 #endif

@@ -97,18 +97,25 @@ static struct position parse_position(struct parser *p)
 static void parse_loc(struct parser *p)
 {
     struct position position = parse_position(p);
-    struct source_line inner = {position.file, position.line}, outer = inner;
+    struct source_line inner = {position.file, position.line};
+    struct outer_line outer = {inner, 0};
+    struct inlined_call call = {0};
     while (take_if(p, ",")) {
         if (take_if(p, "inlined_at")) {
             struct position site = parse_position(p);
             const uint32_t *known = table_find(&p->call_sites, (struct text){(const char *)&site, sizeof site}, 0);
-            outer = known ? p->outer_lines.items[*known] : (struct source_line){site.file, site.line};
+            outer = known ? p->outer_lines.items[*known] : (struct outer_line){{site.file, site.line}, 0};
+            call.site = (struct source_line){site.file, site.line};
+            call.caller = outer.inlined_call;
         } else {
             expect(p, "function_name");
-            take(p);
-            if (next_is(p, "+"))
-                parse_integer(p);
+            call.name_label = take(p).text;
+            call.name_offset = next_is(p, "+") ? (uint32_t)parse_integer(p) : 0;
         }
+    }
+    if (call.site.line) {
+        *LIST_ADD(p->arena, p->module->inlined_calls) = call;
+        outer.inlined_call = p->module->inlined_calls.count;
     }
     struct text key = {(const char *)&position, sizeof position};
     const uint32_t *known = table_find(&p->call_sites, key, 0);
@@ -120,21 +127,25 @@ static void parse_loc(struct parser *p)
         *LIST_ADD(p->arena, p->outer_lines) = outer;
     }
     /* Line 0 marks code that the compiler made up, which is best charged to the line before. */
-    if (outer.line) {
-        p->source = outer;
+    if (outer.line.line) {
+        p->source = outer.line;
+        p->inlined_call = outer.inlined_call;
         p->innermost = inner;
     }
 }
 
-static void skip_section(struct parser *p)
+static void keep_section(struct parser *p)
 {
-    take(p);
+    struct text name = take(p).text;
     expect(p, "{");
+    const char *start = p->token.text.start;
     while (!take_if(p, "}")) {
         if (p->token.kind == TOKEN_END)
             fail_expected(p, "'}' to close the .section");
         take(p);
     }
+    *LIST_ADD(p->arena, p->module->sections) =
+        (struct section){name, {start, (size_t)(p->previous.text.start - start)}};
 }
 
 static void parse_labelled(struct parser *p, struct token name)
@@ -152,6 +163,7 @@ static void parse_labelled(struct parser *p, struct token name)
         bind_name(p, name, table);
     } else {
         bind_name(p, name, (struct binding){BOUND_LABEL, .index = p->function->code.count});
+        *LIST_ADD(p->arena, p->function->labels) = (struct label){name.text, p->function->code.count};
     }
 }
 
@@ -210,6 +222,7 @@ static void parse_body(struct parser *p)
 {
     uint32_t outermost = p->scope;
     p->source = p->innermost = (struct source_line){0};
+    p->inlined_call = 0;
     while (p->scope != outermost || !next_is(p, "}")) {
         if (take_if(p, "{"))
             scope_open(p);
@@ -361,7 +374,7 @@ static void parse_top_level(struct parser *p)
     else if (take_if(p, ".loc"))
         parse_loc(p);
     else if (take_if(p, ".section"))
-        skip_section(p);
+        keep_section(p);
     else if (take_if(p, ".alias"))
         parse_alias(p);
     else if (take_if(p, ".pragma"))

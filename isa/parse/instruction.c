@@ -412,6 +412,7 @@ void parse_instruction(struct parser *p, struct token first)
     instruction.column = first.at.column;
     instruction.source = p->source;
     instruction.innermost = p->innermost;
+    instruction.inlined_call = p->inlined_call;
     if (next_is(p, ","))
         parse_fail(p, p->token.at, "'%.*s' has too many operands", TEXT_ARGS(instruction_mnemonic(&instruction)));
     expect(p, ";");

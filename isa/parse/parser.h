@@ -52,6 +52,12 @@ struct label_use {
     uint32_t scope;
 };
 
+/* What is known of a .loc position, for code that is inlined there. */
+struct outer_line {
+    struct source_line line;
+    uint32_t inlined_call;
+};
+
 struct parser {
     struct module *module;
     struct arena *arena;
@@ -70,7 +76,7 @@ struct parser {
     struct table forms; /* mnemonics seen so far; values index known_forms */
     LIST(struct instruction) known_forms;
     struct table call_sites; /* .loc positions; values index outer_lines */
-    LIST(struct source_line) outer_lines;
+    LIST(struct outer_line) outer_lines;
 
     struct function *function; /* NULL outside one */
     LIST(struct label_use) label_uses;
@@ -78,6 +84,7 @@ struct parser {
     uint32_t carry_register;
     uint32_t frame_top, frame_floor; /* space above the top is free; below the floor it is never reused */
     struct source_line source, innermost;
+    uint32_t inlined_call;
 };
 
 /* lexer.c */

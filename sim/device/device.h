@@ -15,6 +15,7 @@ struct device;
 struct loaded_module;
 struct kernel;
 struct observer;
+struct pilot;
 struct timing_watcher;
 
 enum vector_backend { BACKEND_BEST, BACKEND_PORTABLE, BACKEND_AVX2, BACKEND_AVX512, BACKEND_COUNT };
@@ -48,6 +49,7 @@ struct device_options {
     void *wait_context;
     const struct observer *observers[OBSERVER_ROLES]; /* sim/exec/observer.h; each may be NULL */
     const struct timing_watcher *watcher;             /* sim/timing/watcher.h; may be NULL */
+    const struct pilot *pilot; /* sim/exec/pilot.h; may be NULL. Set it before any kernel is looked up. */
 };
 
 /* The config must be valid, and is copied. */

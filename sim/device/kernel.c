@@ -63,7 +63,9 @@ static void prepare(void *context)
     const struct device *device = loaded->device;
     uint32_t index = loaded->entries.items[job->entry];
     const struct function *function = module->functions.items[index];
-    const struct program *program = program_link(&module->arena, module, index, !device->options.no_contraction);
+    struct program *program = program_link(&module->arena, module, index, !device->options.no_contraction);
+    if (device->options.pilot)
+        program_allow_stepping(&module->arena, program);
     struct kernel *kernel = ARENA_NEW(&module->arena, struct kernel, 1);
     kernel->function = function;
     kernel->code = code_decode(&module->arena, program, loaded->addresses, device->options.backend);

@@ -65,6 +65,7 @@ struct frame_layout {
     uint32_t register_bytes; /* of one half */
     bool needs_clearing;     /* some register may be read before it is written */
     const struct place *params, *results;
+    const struct place *registers; /* of each one; NULL unless the program allows stepping */
 };
 
 struct special_slot {
@@ -74,6 +75,7 @@ struct special_slot {
 
 struct code {
     const struct program *program;
+    const uint64_t *addresses;    /* as given to code_decode */
     struct op *ops;               /* by pc */
     struct frame_layout *layouts; /* by routine */
     char *constants;

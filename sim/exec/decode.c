@@ -198,6 +198,8 @@ static void lay_out_frame(struct decoder *d, struct frame_layout *layout)
 {
     const struct function *function = d->routine->function;
     d->slots = slots_allocate(d->arena, function, &d->routine->flow);
+    if (d->program->stepping)
+        slots_separate(&d->slots, function);
     d->class_start[SLOT_PREDICATE] = 0;
     d->class_start[SLOT_32] = round_up(d->slots.count[SLOT_PREDICATE] * sizeof(uint32_t), FRAME_ALIGNMENT);
     d->class_start[SLOT_64] = d->class_start[SLOT_32] + d->slots.count[SLOT_32] * BYTES_32;
@@ -209,17 +211,31 @@ static void lay_out_frame(struct decoder *d, struct frame_layout *layout)
         layout->needs_clearing |= d->slots.lifetimes[r].live_at_entry;
 }
 
+/* A replay must see the same bytes, even in registers that nothing has written. */
+static void publish_registers(struct decoder *d, struct frame_layout *layout)
+{
+    uint32_t count = d->routine->function->registers.count;
+    struct place *places = ARENA_NEW(d->arena, struct place, count);
+    for (uint32_t r = 0; r < count; r++)
+        places[r] = register_place(d, r);
+    layout->registers = places;
+    layout->needs_clearing = true;
+}
+
 struct code *code_decode(struct arena *arena, const struct program *program, const uint64_t *addresses,
                          enum vector_backend backend)
 {
     struct code *code = ARENA_NEW(arena, struct code, 1);
     struct decoder d = {.arena = arena, .code = code, .program = program, .addresses = addresses};
     code->program = program;
+    code->addresses = addresses;
     code->ops = ARENA_NEW(arena, struct op, program->size);
     code->layouts = ARENA_NEW(arena, struct frame_layout, program->routines.count);
     for (uint32_t r = 0; r < program->routines.count; r++) {
         d.routine = &program->routines.items[r];
         lay_out_frame(&d, &code->layouts[r]);
+        if (program->stepping)
+            publish_registers(&d, &code->layouts[r]);
         for (uint32_t i = 0; i < d.routine->function->code.count; i++)
             decode_instruction(&d, i, backend);
     }

@@ -31,6 +31,7 @@ bool report_fault(const struct lanes *lanes, const struct op *op, uint32_t lane,
     va_start(args, format);
     diag_vfail_at(diag, kind, program_location(program, pc), format, args);
     va_end(args);
+    warp->block->runner->fault_lane = lanes->first_lane + lane;
     diag_append(diag, "\n  in kernel %.200s, ", grid->kernel_name);
     describe_index("block", warp->block->index, diag);
     describe_index(", thread", thread_index(warp, lanes->first_lane + lane), diag);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "sim/exec/pilot.h"
 #include "sim/exec/run.h"
 
 enum {
@@ -85,6 +86,7 @@ static bool start_block(struct worker *worker)
 static bool run_block(struct worker *worker, struct block *block)
 {
     struct runner *runner = &worker->runner;
+    const struct pilot *pilot = worker->team->run->options->pilot;
     uint64_t limit = worker->team->run->options->max_instructions;
     uint64_t turn = limit ? min_u64(limit, BLOCK_TURN) : BLOCK_TURN, end = runner->warp_instructions + turn;
     for (bool working = true; working && !block_is_done(block) && runner->warp_instructions <= end;) {
@@ -92,7 +94,8 @@ static bool run_block(struct worker *worker, struct block *block)
         for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
             if (!warp->current || runner->warp_instructions > end)
                 continue;
-            enum step step = warp_run(warp, min_u64(turn, WARP_TURN));
+            uint64_t budget = min_u64(turn, WARP_TURN);
+            enum step step = pilot ? pilot->run_warp(pilot->context, worker, warp, budget) : warp_run(warp, budget);
             if (step == STEP_FAULT)
                 return fail(worker, block->number);
             working |= step == STEP_RAN;
@@ -217,6 +220,16 @@ static bool start_more_blocks(struct worker *worker, uint64_t capacity)
     return started;
 }
 
+struct block *worker_blocks(const struct worker *worker)
+{
+    return worker->blocks;
+}
+
+bool worker_add_block(struct worker *worker)
+{
+    return start_more_blocks(worker, worker->team->resident + 1);
+}
+
 static void break_stalemate(struct worker *worker)
 {
     struct run *run = worker->team->run;
@@ -313,6 +326,9 @@ bool run_functionally(struct run *run, struct block *started)
         team.resident = max_u64(leader.block_count, 1);
         work(&leader);
     }
+    const struct pilot *pilot = run->options->pilot;
+    if (pilot)
+        pilot->launch_ended(pilot->context, &leader, leader.failed ? &leader.runner.fault : NULL);
     for (struct block *next; leader.blocks; leader.blocks = next) {
         next = leader.blocks->next;
         block_destroy(leader.blocks);

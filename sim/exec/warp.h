@@ -40,6 +40,7 @@ struct runner {
     const struct allocation *recent[4];
     uint32_t next_recent;
     struct diag fault;
+    uint32_t fault_lane; /* in its warp, if one thread is to blame */
 };
 
 /* One call's registers. Lanes that call together share a frame, each using its own column. */
