@@ -65,7 +65,7 @@ struct variable {
     enum type type;
     uint64_t size;
     uint32_t alignment;
-    bool is_array, is_extern;
+    bool is_array, is_extern, is_managed;
     bool in_frame;         /* one per thread and call: .local, and every .param but a kernel's own */
     uint32_t offset;       /* in the frame, or among a kernel's parameters */
     LIST(uint8_t) initial; /* may be shorter than the variable; the rest is zero */
@@ -82,13 +82,14 @@ struct label {
 struct function {
     const char *name;
     struct location at;
-    bool is_kernel, is_defined, address_taken;
-    bool is_debug; /* its .target says so, which turns the assembler's optimiser off */
+    bool is_kernel, is_defined, is_weak, address_taken;
+    bool is_debug;       /* its .target says so, which turns the assembler's optimiser off */
     const char *problem; /* why it cannot run, as a complete message; NULL if it can */
     operand_list results, params;
     LIST(struct instruction) code; /* control never runs off its end */
     LIST(struct reg) registers;
     LIST(struct label) labels;
+    uint32_t target; /* the level that it was compiled for, as major * 10 + minor */
     uint32_t frame_bytes, frame_alignment, param_bytes;
     uint32_t required_block[3], max_threads, min_blocks, max_registers; /* 0 where not given */
 };

@@ -8,24 +8,6 @@
 enum { MAX_INSTRUCTIONS = 2000000 };
 enum { RESERVED_SHARED_BYTES = 1024, MAX_SHARED_BYTES = 16 << 20, DYNAMIC_SHARED_ALIGNMENT = 16 };
 
-enum builtin builtin_of(const struct function *function)
-{
-    static const struct {
-        const char *name;
-        uint32_t parameters;
-    } builtins[BUILTIN_COUNT] = {
-        [BUILTIN_PRINTF] = {"vprintf", 2},
-        [BUILTIN_OPENCL_PRINTF] = {"printf", 2},
-        [BUILTIN_ASSERT] = {"__assertfail", 5},
-        [BUILTIN_MALLOC] = {"malloc", 1},
-        [BUILTIN_FREE] = {"free", 1},
-    };
-    for (enum builtin i = BUILTIN_NONE + 1; !function->is_defined && i < BUILTIN_COUNT; i++)
-        if (!strcmp(function->name, builtins[i].name) && function->params.count == builtins[i].parameters)
-            return i;
-    return BUILTIN_NONE;
-}
-
 struct location program_location(const struct program *program, uint32_t pc)
 {
     const struct instruction *instruction = program->sites[pc].instruction;
@@ -69,9 +51,7 @@ static void add_routine(struct arena *arena, struct program *program, uint32_t i
         return;
     if (!function->is_defined)
         arena_fail(arena, DIAG_UNSUPPORTED, needed_at,
-                   "'%s' has no body in this module; of external functions, only vprintf, __assertfail, malloc and "
-                   "free are supplied",
-                   function->name);
+                   "'%s' has no body in this module, and the simulated device does not supply it", function->name);
     if (function->problem) {
         *arena->diag = (struct diag){.kind = DIAG_UNSUPPORTED};
         diag_append(arena->diag, "%s", function->problem);

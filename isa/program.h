@@ -4,18 +4,8 @@
 #ifndef ISA_PROGRAM_H
 #define ISA_PROGRAM_H
 
+#include "isa/builtins.h"
 #include "isa/flow.h"
-
-/* Functions that the device supplies. */
-enum builtin {
-    BUILTIN_NONE,
-    BUILTIN_PRINTF,
-    BUILTIN_OPENCL_PRINTF,
-    BUILTIN_ASSERT,
-    BUILTIN_MALLOC,
-    BUILTIN_FREE,
-    BUILTIN_COUNT
-};
 
 enum { MAX_STRETCH = 256 };
 
@@ -58,7 +48,6 @@ struct program *program_link(struct arena *arena, const struct module *module, u
 
 void program_allow_stepping(struct arena *arena, struct program *program);
 
-enum builtin builtin_of(const struct function *function);
 bool reads_clock(const struct instruction *instruction);
 
 /* Of the shared variables that the code names, the one that starts closest below the address; or NULL. */

@@ -3,12 +3,12 @@ noinst_LTLIBRARIES += libsim.la
 libsim_la_SOURCES = \
 	sim/counters.c sim/counters.h sim/counters.def sim/stalls.def sim/result.h \
 	sim/device/device.c sim/device/device.h sim/device/internal.h sim/device/kernel.c sim/device/launch.c \
-	sim/device/buffers.c sim/device/heap.c sim/device/heap.h sim/device/memory.c sim/device/memory.h sim/device/module.c \
+	sim/device/brood.c sim/device/brood.h sim/device/buffers.c sim/device/heap.c sim/device/heap.h sim/device/memory.c sim/device/memory.h sim/device/module.c \
 	sim/device/environment.h \
 	sim/exec/access.c sim/exec/access.h sim/exec/barrier.c sim/exec/block.c sim/exec/builtins.c sim/exec/calls.c \
 	sim/exec/code.h sim/exec/collective.c sim/exec/control.h sim/exec/decode.c sim/exec/fault.c sim/exec/fault.h \
 	sim/exec/functional.c sim/exec/handlers.c sim/exec/handlers.h sim/exec/observer.c sim/exec/observer.h \
-	sim/exec/paths.c sim/exec/pilot.h sim/exec/progress.c sim/exec/run.c sim/exec/run.h sim/exec/warp.c sim/exec/warp.h \
+	sim/exec/runtime_calls.c sim/exec/paths.c sim/exec/pilot.h sim/exec/progress.c sim/exec/run.c sim/exec/run.h sim/exec/warp.c sim/exec/warp.h \
 	sim/machine/allocate.c sim/machine/build.c sim/machine/expand.c sim/machine/fold.c sim/machine/machine.h \
 	sim/machine/passes.h sim/machine/print.c sim/machine/schedule.c sim/machine/uniform.c \
 	sim/timing/cache.c sim/timing/cache.h sim/timing/calendar.c sim/timing/calendar.h sim/timing/chip.c \

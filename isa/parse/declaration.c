@@ -9,7 +9,7 @@ enum { MAX_DIMENSIONS = 16, MAX_ALIGNMENT = 1 << 16, MAX_RANGE = 1000000000, MAX
 
 /* What comes before the names: ".shared .align 16 .v4 .f32". */
 struct specifiers {
-    bool is_register;
+    bool is_register, is_managed;
     enum space space;
     enum type type;
     uint32_t elements, alignment;
@@ -83,6 +83,7 @@ static struct specifiers parse_specifiers(struct parser *p)
             expect(p, "(");
             expect(p, ".managed");
             expect(p, ")");
+            specifiers.is_managed = true;
         } else if (next_is(p, ".texref") || next_is(p, ".surfref") || next_is(p, ".samplerref") ||
                    next_is(p, ".b128")) {
             /* Only instructions that we refuse can use these, so any placeholder keeps the other kernels working. */
@@ -253,13 +254,14 @@ static void place_kernel_param(struct parser *p, struct variable *variable)
     p->function->param_bytes = (uint32_t)(start + variable->size);
 }
 
-/* A definition takes the place of an earlier .extern declaration. */
+/* A definition takes the place of an earlier .extern declaration. Of several weak ones the first is kept. */
 static uint32_t register_variable(struct parser *p, struct token name, struct variable *variable)
 {
-    const struct binding *earlier = find_here(p, name.text);
+    const struct binding *earlier = find_earlier(p, name.text);
     if (earlier && earlier->kind == BOUND_VARIABLE) {
         struct variable **slot = &p->module->variables.items[earlier->index];
-        if ((*slot)->space == variable->space && ((*slot)->is_extern || variable->is_extern)) {
+        if ((*slot)->space == variable->space &&
+            ((*slot)->is_extern || variable->is_extern || (p->linkage == LINKAGE_WEAK && !p->function))) {
             if ((*slot)->is_extern)
                 *slot = variable;
             return earlier->index;
@@ -283,6 +285,7 @@ static struct operand declare(struct parser *p, struct specifiers specifiers, bo
         .type = specifiers.type,
         .alignment = specifiers.alignment ? specifiers.alignment : type_bytes(specifiers.type) * specifiers.elements,
         .is_extern = is_extern,
+        .is_managed = specifiers.is_managed,
     };
     struct shape shape = parse_shape(p, specifiers, variable);
     variable->size = shape.strides[0];

@@ -34,13 +34,19 @@ static void parse_header(struct parser *p)
         parse_fail(p, version.at, "PTX version %.*s is not supported; versions 3 to 9 are", TEXT_ARGS(version.text));
     if (!next_is(p, ".target"))
         fail_expected(p, "a .target line, such as .target sm_75");
+    scope_start_unit(p);
+    p->file_base = p->last_file;
+    p->targets_debug = false;
 }
 
 static void parse_target(struct parser *p)
 {
-    do
-        p->targets_debug |= text_is(expect_kind(p, TOKEN_NAME, "a target such as sm_75").text, "debug");
-    while (take_if(p, ","));
+    do {
+        struct text word = expect_kind(p, TOKEN_NAME, "a target such as sm_75").text;
+        p->targets_debug |= text_is(word, "debug");
+        if (word.length > 3 && !strncmp(word.start, "sm_", 3))
+            p->target = (uint32_t)strtoul(word.start + 3, NULL, 10);
+    } while (take_if(p, ","));
 }
 
 static void parse_address_size(struct parser *p)
@@ -61,10 +67,17 @@ static const char *parse_path(struct parser *p)
     return path;
 }
 
+static uint32_t parse_file_number(struct parser *p)
+{
+    uint32_t number = p->file_base + parse_number(p, "a file number");
+    p->last_file = max_u64(p->last_file, number);
+    return number;
+}
+
 /* .file 1 "name" [, time, size], or clang's .file 1 "directory" "name" */
 static void parse_file(struct parser *p)
 {
-    struct source_file file = {.number = parse_number(p, "a file number")};
+    struct source_file file = {.number = parse_file_number(p)};
     file.path = parse_path(p);
     if (p->token.kind == TOKEN_STRING) {
         const char *directory = file.path;
@@ -86,7 +99,7 @@ struct position {
 
 static struct position parse_position(struct parser *p)
 {
-    struct position position = {.file = parse_number(p, "a file number")};
+    struct position position = {.file = parse_file_number(p)};
     position.line = parse_number(p, "a line");
     if (p->token.kind == TOKEN_NUMBER)
         position.column = parse_number(p, "a column");
@@ -286,12 +299,12 @@ static void parse_tuning(struct parser *p)
     }
 }
 
-/* A definition takes the place of an earlier prototype. Returns whether the name already has a body. */
+/* A definition takes the place of an earlier prototype. Returns whether a body would be one too many. */
 static bool register_function(struct parser *p, struct token name, struct function *function)
 {
     uint32_t inner = p->scope;
-    p->scope = 0;
-    const struct binding *earlier = find_here(p, name.text);
+    p->scope = p->unit_scope;
+    const struct binding *earlier = find_earlier(p, name.text);
     bool defined = false;
     if (earlier && earlier->kind == BOUND_FUNCTION) {
         struct function **slot = &p->module->functions.items[earlier->index];
@@ -299,8 +312,8 @@ static bool register_function(struct parser *p, struct token name, struct functi
             (*slot)->is_kernel != function->is_kernel)
             parse_fail(p, name.at, "'%s' does not match its declaration on line %u", function->name, (*slot)->at.line);
         function->address_taken = (*slot)->address_taken;
-        defined = (*slot)->is_defined;
-        if (!defined)
+        defined = (*slot)->is_defined && !(*slot)->is_weak && !function->is_weak;
+        if (!(*slot)->is_defined || ((*slot)->is_weak && !function->is_weak && next_is(p, "{")))
             *slot = function;
     } else {
         bind_name(p, name, (struct binding){BOUND_FUNCTION, .index = p->module->functions.count});
@@ -315,6 +328,8 @@ static void parse_function(struct parser *p, bool is_kernel)
     struct function *function = p->function = ARENA_NEW(p->arena, struct function, 1);
     function->is_kernel = is_kernel;
     function->is_debug = p->targets_debug;
+    function->is_weak = p->linkage == LINKAGE_WEAK;
+    function->target = p->target;
     function->frame_alignment = 16;
     p->carry_register = NO_INDEX;
     p->frame_top = p->frame_floor = 0;
@@ -356,15 +371,24 @@ static void parse_alias(struct parser *p)
     *functions[0] = alias;
 }
 
+static enum linkage parse_linkage(struct parser *p)
+{
+    enum linkage linkage = take_if(p, ".extern") ? LINKAGE_EXTERN : LINKAGE_NONE;
+    while (take_if(p, ".visible") || take_if(p, ".weak") || take_if(p, ".common"))
+        if (linkage != LINKAGE_EXTERN)
+            linkage = text_is(p->previous.text, ".visible") ? LINKAGE_VISIBLE : LINKAGE_WEAK;
+    return linkage;
+}
+
 static void parse_top_level(struct parser *p)
 {
-    bool is_extern = take_if(p, ".extern");
-    while (take_if(p, ".visible") || take_if(p, ".weak") || take_if(p, ".common"))
-        continue;
+    p->linkage = parse_linkage(p);
     if (take_if(p, ".entry") || take_if(p, ".func"))
         parse_function(p, text_is(p->previous.text, ".entry"));
     else if (next_is_declaration(p))
-        parse_declarations(p, is_extern);
+        parse_declarations(p, p->linkage == LINKAGE_EXTERN);
+    else if (next_is(p, ".version"))
+        parse_header(p);
     else if (take_if(p, ".target"))
         parse_target(p);
     else if (take_if(p, ".address_size"))
@@ -395,7 +419,6 @@ static void parse_module(void *context)
     struct parser *p = &job->parser;
     p->module->name = arena_text(p->arena, job->name, strlen(job->name));
     lexer_start(p, job->text, job->size);
-    scope_open(p);
     parse_header(p);
     while (p->token.kind != TOKEN_END)
         parse_top_level(p);

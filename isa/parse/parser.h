@@ -43,6 +43,8 @@ struct binding {
     enum type type;
 };
 
+enum linkage { LINKAGE_NONE, LINKAGE_EXTERN, LINKAGE_VISIBLE, LINKAGE_WEAK };
+
 struct scope {
     uint32_t parent, depth, frame_top;
 };
@@ -72,6 +74,12 @@ struct parser {
     LIST(struct binding) bindings;
     LIST(struct scope) scopes;
     uint32_t scope;
+
+    /* Each .version line starts a unit, so that files put end to end are linked. */
+    uint32_t unit_scope, target;
+    uint32_t file_base, last_file; /* a unit's .file numbers go on from those before */
+    struct table exports;          /* values index the bindings */
+    enum linkage linkage;          /* of the declaration being read */
 
     struct table forms; /* mnemonics seen so far; values index known_forms */
     LIST(struct instruction) known_forms;
@@ -106,10 +114,13 @@ uint64_t parse_count(struct parser *p, uint64_t limit, const char *what); /* a p
 uint64_t constant_bits(struct parser *p, struct location at, struct constant constant, enum type type);
 
 /* scope.c */
+void scope_start_unit(struct parser *p);
 void scope_open(struct parser *p);
 void scope_close(struct parser *p);
 void bind_name(struct parser *p, struct token name, struct binding binding);
 const struct binding *find_here(const struct parser *p, struct text name);
+/* What a declaration of the name here would declare again: in this scope or, if it has linkage, in an earlier unit. */
+const struct binding *find_earlier(struct parser *p, struct text name);
 const struct binding *find_from(struct parser *p, uint32_t scope, struct text name);
 uint32_t add_register(struct parser *p, struct text name, enum type type);
 uint32_t use_label(struct parser *p, struct token name);

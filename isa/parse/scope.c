@@ -1,4 +1,4 @@
-/* What a name means in the braces where it is used. Scope 0 is the module. */
+/* What a name means in the braces where it is used. A scope of depth 0 is a whole unit. */
 #include <stdlib.h>
 
 #include "isa/bits.h"
@@ -10,9 +10,15 @@ static uint32_t tag_for(uint32_t scope, bool range)
     return 2 * scope + range;
 }
 
+void scope_start_unit(struct parser *p)
+{
+    (void)LIST_ADD(p->arena, p->scopes);
+    p->scope = p->unit_scope = p->scopes.count - 1;
+}
+
 void scope_open(struct parser *p)
 {
-    uint32_t depth = p->scopes.count ? p->scopes.items[p->scope].depth + 1 : 0;
+    uint32_t depth = p->scopes.items[p->scope].depth + 1;
     if (depth > MAX_NESTING)
         parse_fail(p, p->token.at, "braces nest more than %d deep", MAX_NESTING);
     *LIST_ADD(p->arena, p->scopes) = (struct scope){p->scope, depth, p->frame_top};
@@ -43,11 +49,20 @@ void bind_name(struct parser *p, struct token name, struct binding binding)
     if (get(p, p->scope, name.text, binding.kind == BOUND_REGISTER_RANGE))
         parse_fail(p, name.at, "'%.*s' is declared twice; rename one of them", TEXT_ARGS(name.text));
     put(p, p->scope, name.text, binding);
+    if (p->linkage && p->scope == p->unit_scope)
+        table_put(p->arena, &p->exports, name.text, 0, p->bindings.count - 1);
 }
 
 const struct binding *find_here(const struct parser *p, struct text name)
 {
     return get(p, p->scope, name, false);
+}
+
+const struct binding *find_earlier(struct parser *p, struct text name)
+{
+    const struct binding *here = find_here(p, name);
+    const uint32_t *exported = p->linkage && p->scope == p->unit_scope ? table_find(&p->exports, name, 0) : NULL;
+    return here || !exported ? here : put(p, p->scope, name, p->bindings.items[*exported]);
 }
 
 uint32_t add_register(struct parser *p, struct text name, enum type type)
@@ -79,9 +94,9 @@ const struct binding *find_from(struct parser *p, uint32_t scope, struct text na
 {
     for (;; scope = p->scopes.items[scope].parent) {
         const struct binding *binding = get(p, scope, name, false);
-        if (!binding && scope)
+        if (!binding && scope != p->unit_scope)
             binding = find_in_range(p, scope, name);
-        if (binding || !scope)
+        if (binding || scope == p->unit_scope)
             return binding;
     }
 }

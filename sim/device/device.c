@@ -25,6 +25,7 @@ void device_destroy(struct device *device)
     memory_release(&device->memory);
     l2_empty(&device->l2);
     free(device->heap);
+    free(device->launch_buffers);
     free(device->tallies);
     free(device);
 }

@@ -35,9 +35,10 @@ enum observer_role { OBSERVER_TRACE, OBSERVER_PROFILE, OBSERVER_CHECK, OBSERVER_
 struct device_options {
     bool functional;
     bool cold_caches;
-    bool no_contraction;         /* applies to kernels that are looked up after it is set */
-    uint32_t threads;            /* 0: one per core */
-    uint64_t max_instructions;   /* warp instructions per launch; 0: no limit */
+    bool no_contraction;       /* applies to kernels that are looked up after it is set */
+    uint32_t threads;          /* 0: one per core */
+    uint64_t heap_bytes;       /* for malloc in kernels, up to MAX_HEAP_BYTES, read at its first use; 0: the default */
+    uint64_t max_instructions; /* warp instructions per launch; 0: no limit */
     enum vector_backend backend; /* applies to kernels that are looked up after it is set */
     FILE *output;                /* of the device's printf; NULL: stdout */
     /* Called on the launching thread, many times a second. Returning false ends the launch with DIAG_INTERRUPTED. */
@@ -104,6 +105,9 @@ struct kernel *module_kernel(struct loaded_module *module, const char *name, boo
 bool module_variable(struct loaded_module *module, const char *name, uint64_t *address, uint64_t *size,
                      struct diag *diag);
 
+/* Of all its .const variables. */
+uint64_t module_constant_bytes(const struct loaded_module *module);
+
 struct kernel_param {
     enum type type; /* as declared: often b32 or u32 for an int, and b8 for a structure */
     uint32_t offset, size;
@@ -117,8 +121,10 @@ struct kernel_info {
     uint32_t param_count, param_bytes;
     uint32_t registers; /* per thread, within the chip's limit */
     uint32_t static_shared_bytes, local_bytes;
+    uint32_t max_threads;           /* in a block, from __launch_bounds__; 0 without them */
+    uint32_t target;                /* the level that it was compiled for, as major * 10 + minor */
     uint32_t dynamic_shared_offset; /* where a launch's own shared memory starts */
-    struct dim3 required_block; /* from .reqntid; all 0 without one */
+    struct dim3 required_block;     /* from .reqntid; all 0 without one */
 };
 
 const struct kernel_info *kernel_info(const struct kernel *kernel);
@@ -126,12 +132,18 @@ const struct kernel_info *kernel_info(const struct kernel *kernel);
 /* Lists the kernel's PTX with reconvergence points and, beside it, the machine form for this device's chip. */
 void kernel_disassemble(const struct kernel *kernel, FILE *stream);
 
+/* What kernels have launched, in the order in which it must run. All zero is none. */
+struct descendants {
+    struct child *waiting, *taken;
+};
+
 struct launch {
     struct kernel *kernel;
     struct dim3 grid, block;
     uint32_t dynamic_shared_bytes;
     const void *params; /* param_bytes, laid out as the kernel's params say */
     uint32_t environment[ENV_COUNT];
+    struct descendants *descendants; /* where its own launches go; with NULL a kernel that makes any is refused */
 };
 
 /* The checks and the occupancy of a launch, without running it. `params` is not read. */
@@ -139,5 +151,11 @@ bool device_plan(struct device *device, const struct launch *launch, struct laun
 
 /* `result` is valid on success, and on a failure for which diag_stopped_kernel holds. */
 bool device_launch(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag);
+
+/* Does the copies and fills that come first, then describes the next launch until the next call; or sets its kernel
+ * to NULL. */
+bool device_next_descendant(struct device *device, struct descendants *descendants, struct launch *launch,
+                            struct diag *diag);
+void descendants_release(struct descendants *descendants);
 
 #endif

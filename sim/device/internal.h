@@ -2,8 +2,8 @@
 #ifndef SIM_DEVICE_INTERNAL_H
 #define SIM_DEVICE_INTERNAL_H
 
+#include "sim/device/brood.h"
 #include "sim/device/device.h"
-#include "sim/device/heap.h"
 #include "sim/timing/timing.h"
 
 struct device {
@@ -11,7 +11,7 @@ struct device {
     struct config config;
     struct device_options options;
     struct memory memory;
-    struct heap *heap;
+    struct heap *heap, *launch_buffers; /* NULL until a kernel needs them */
     struct l2_contents l2;
     struct loaded_module *modules;
     uint64_t launches, cycles;
@@ -31,6 +31,7 @@ struct loaded_module {
 
 struct kernel {
     struct kernel_info info;
+    struct loaded_module *module;
     const struct function *function;
     const struct code *code;
     const struct machine *machine;

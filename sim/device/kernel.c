@@ -67,6 +67,7 @@ static void prepare(void *context)
     if (device->options.pilot)
         program_allow_stepping(&module->arena, program);
     struct kernel *kernel = ARENA_NEW(&module->arena, struct kernel, 1);
+    kernel->module = loaded;
     kernel->function = function;
     kernel->code = code_decode(&module->arena, program, loaded->addresses, device->options.backend);
     kernel->machine = machine_build(&module->arena, program, &device->config);
@@ -79,6 +80,8 @@ static void prepare(void *context)
         .registers = limit_registers(&device->config, function, kernel->machine->registers),
         .static_shared_bytes = program->static_shared_bytes,
         .local_bytes = function->frame_bytes,
+        .max_threads = function->max_threads,
+        .target = function->target,
         .dynamic_shared_offset = program->dynamic_shared_offset,
         .required_block = {function->required_block[0], function->required_block[1], function->required_block[2]},
     };

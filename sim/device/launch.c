@@ -148,14 +148,15 @@ static bool run_with_timing(struct device *device, const struct launch *launch, 
                             struct launch_result *result)
 {
     uint32_t size = grid->code->program->size;
-    free(device->tallies);
-    device->tallies = calloc(size + 1, sizeof *device->tallies);
-    if (!device->tallies)
+    struct tally *tallies = calloc(size + 1, sizeof *tallies);
+    if (!tallies)
         return diag_no_memory(run->diag);
     if (device->options.cold_caches)
         l2_empty(&device->l2);
     bool finished = run_timed(&(struct timed_launch){run, grid, launch->kernel->machine, result->occupancy, &device->l2,
-                                                     device->options.watcher, device->tallies});
+                                                     device->options.watcher, tallies});
+    free(device->tallies);
+    device->tallies = tallies;
     result->timed = !run->exceeded_capacity;
     for (uint32_t pc = 0; result->timed && pc <= size; pc++)
         tally_add(&result->total, &device->tallies[pc]);
@@ -203,22 +204,45 @@ static bool run_grid(struct device *device, const struct launch *launch, struct 
     return finished;
 }
 
+static bool need_heap(struct device *device, struct heap **heap, const char *name, uint64_t bytes, struct diag *diag)
+{
+    pthread_mutex_lock(&device->lock);
+    if (!*heap)
+        *heap = heap_create(&device->memory, name, bytes ? bytes : DEFAULT_HEAP_BYTES, diag);
+    pthread_mutex_unlock(&device->lock);
+    return *heap;
+}
+
+static bool supply_builtins(struct device *device, const struct launch *launch, struct diag *diag)
+{
+    uint32_t builtins = launch->kernel->code->program->builtins;
+    if (builtins & HEAP_BUILTINS && !need_heap(device, &device->heap, "malloc heap", device->options.heap_bytes, diag))
+        return false;
+    if (!(builtins & BROOD_BUILTINS))
+        return true;
+    if (!launch->descendants)
+        return diag_fail(diag, DIAG_UNSUPPORTED,
+                         "kernel %.200s uses CUDA's device runtime; run it with the simtlab command",
+                         launch->kernel->info.name);
+    return need_heap(device, &device->launch_buffers, "launch parameters", 0, diag);
+}
+
 bool device_launch(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag)
 {
-    if (!device_plan(device, launch, result, diag))
+    if (!device_plan(device, launch, result, diag) || !supply_builtins(device, launch, diag))
         return false;
-    if (!device->heap && result->program->builtins & (bit(BUILTIN_MALLOC) | bit(BUILTIN_FREE)) &&
-        !(device->heap = heap_create(&device->memory, diag)))
-        return false;
+    struct brood brood = {.lock = PTHREAD_MUTEX_INITIALIZER, .buffers = device->launch_buffers};
     struct grid grid = describe_grid(device, launch);
     bool watched = grid.observer_count || !device->options.functional;
     char *params = malloc(grid.param_bytes + 1);
     grid.params = params;
+    grid.brood = &brood;
     grid.watchers = watched ? malloc(grid.code->program->size) : NULL;
     if (params && grid.param_bytes)
         memcpy(params, launch->params, grid.param_bytes);
     bool finished =
         params && (grid.watchers || !watched) ? run_grid(device, launch, &grid, result, diag) : diag_no_memory(diag);
+    brood_hand_over(&brood, launch->kernel->module, launch->descendants);
     free(params);
     free(grid.watchers);
     return finished;

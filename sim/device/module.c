@@ -21,7 +21,8 @@ static void allocate_variables(struct loaded_module *loaded)
         struct allocation request = {.size = max_u64(variable->size, 1),
                                      .name = (char *)variable->name,
                                      .is_constant = variable->space == SPACE_CONST,
-                                     .is_variable = true};
+                                     .is_variable = true,
+                                     .is_host_visible = variable->is_managed};
         const struct allocation *allocation = memory_alloc(&loaded->device->memory, request, module->arena.diag);
         if (!allocation)
             arena_abandon(&module->arena);
@@ -129,4 +130,13 @@ bool module_variable(struct loaded_module *module, const char *name, uint64_t *a
         }
     }
     return diag_fail(diag, DIAG_NOT_FOUND, "%s has no .global or .const variable '%s'", module->module->name, name);
+}
+
+uint64_t module_constant_bytes(const struct loaded_module *module)
+{
+    uint64_t bytes = 0;
+    for (uint32_t v = 0; v < module->module->variables.count; v++)
+        if (module->module->variables.items[v]->space == SPACE_CONST)
+            bytes += module->module->variables.items[v]->size;
+    return bytes;
 }

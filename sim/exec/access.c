@@ -94,6 +94,16 @@ bool read_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint6
     return host;
 }
 
+bool write_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint64_t address, uint32_t bytes,
+                   uint64_t value)
+{
+    struct address at = resolve_generic(address);
+    char *host = locate(lanes, op, lane, at, bytes, true);
+    if (host)
+        write_value(host, at.space, bytes, value);
+    return host;
+}
+
 static void note_change(struct lanes *lanes, uint32_t lane, struct address at)
 {
     struct warp *warp = lanes->warp;

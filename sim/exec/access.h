@@ -36,9 +36,11 @@ static inline const struct allocation *find_allocation(const struct block *block
     return runner->recent[runner->next_recent++ % COUNT_OF(runner->recent)] = memory_find(block->grid->memory, address);
 }
 
-/* Reads up to 8 aligned bytes at a generic address, on behalf of `op`. */
+/* Read and write up to 8 aligned bytes at a generic address, on behalf of `op`. */
 bool read_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint64_t address, uint32_t bytes,
                   uint64_t *value);
+bool write_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint64_t address, uint32_t bytes,
+                   uint64_t value);
 
 handler load_by_lane, store_by_lane, atomic_by_lane;
 

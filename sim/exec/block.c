@@ -159,6 +159,7 @@ static void start_warp(struct warp *warp, uint64_t threads_left)
     warp->counted = warp->awaiting_lanes = warp->clock = 0;
     warp->loops = warp->futile_checks = warp->local_used = 0;
     warp->polled = warp->wrote = false;
+    memset(warp->last_errors, 0, sizeof warp->last_errors);
     /* This only clears: the room was made with the block. */
     reserve_local_memory(warp, warp->kernel_frame->local_top);
     for (uint32_t half = 0; half < warp->half_count; half++) {

@@ -217,7 +217,8 @@ static uint64_t device_malloc(const struct caller *caller, uint64_t bytes)
 {
     const struct warp *warp = caller->lanes->warp;
     const struct grid *grid = warp->block->grid;
-    uint64_t address = heap_take(grid->heap, grid->gate && bytes && bytes < HEAP_BYTES ? bytes + HEAP_UNIT : bytes);
+    uint64_t address =
+        heap_take(grid->heap, grid->gate && bytes && bytes < grid->heap->bytes ? bytes + HEAP_UNIT : bytes);
     if (address)
         NOTIFY(grid, heap_changed, warp, caller->lanes->first_lane + caller->lane, address, bytes);
     return address;
@@ -242,6 +243,12 @@ bool execute_builtin(struct lanes *lanes, const struct op *op, uint32_t lane, en
     case BUILTIN_OPENCL_PRINTF: *result = 0; return device_printf(&caller, arguments[0], &(uint64_t){0});
     case BUILTIN_MALLOC: *result = device_malloc(&caller, arguments[0]); return true;
     case BUILTIN_FREE: return !arguments[0] || device_release(&caller, arguments[0]);
-    default: return fail_assertion(&caller, arguments);
+    case BUILTIN_ASSERT: return fail_assertion(&caller, arguments);
+    case BUILTIN_CUDA_MALLOC: {
+        uint64_t address = device_malloc(&caller, arguments[1]);
+        *result = address ? DEVICE_SUCCESS : DEVICE_OUT_OF_MEMORY;
+        return write_generic(lanes, op, lane, arguments[0], sizeof address, address);
+    }
+    default: return execute_runtime_call(lanes, op, lane, builtin, arguments, result);
     }
 }

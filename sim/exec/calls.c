@@ -7,7 +7,7 @@
 #include "sim/exec/fault.h"
 #include "sim/exec/observer.h"
 
-enum { REGISTER_ALIGNMENT = 64, MAX_BUILTIN_ARGUMENTS = 5 };
+enum { REGISTER_ALIGNMENT = 64, MAX_BUILTIN_ARGUMENTS = 10 /* of 8 bytes; a larger one takes two */ };
 
 struct frame *frame_create(const struct warp *warp, uint32_t routine)
 {
@@ -131,6 +131,8 @@ static bool call_builtin(struct warp *warp, const struct op *op, lanemask enable
         for (uint32_t i = 0, at = call->result_count + 1; at < call->operand_count; i++, at++) {
             struct value argument = value_in(warp, frame, half, op->extra[at], call->operands[at]);
             arguments[i] = read_scalar(&argument, lane);
+            if (argument.words > 2)
+                arguments[++i] = *word_of(&argument, lane, 2);
         }
         if (!execute_builtin(&warp->halves[half], op, lane, builtin, arguments, &result))
             return false;

@@ -31,6 +31,16 @@ bool reserve_local_memory(struct warp *warp, uint32_t bytes);
 bool execute_builtin(struct lanes *lanes, const struct op *op, uint32_t lane, enum builtin builtin,
                      const uint64_t *arguments, uint64_t *result);
 
+/* runtime_calls.c: CUDA's device runtime. The codes are cudaError_t's. */
+enum device_error {
+    DEVICE_SUCCESS,
+    DEVICE_OUT_OF_MEMORY = 2,
+    DEVICE_BAD_CONFIGURATION = 9,
+    DEVICE_TOO_MANY_LAUNCHES = 69
+};
+bool execute_runtime_call(struct lanes *lanes, const struct op *op, uint32_t lane, enum builtin builtin,
+                          const uint64_t *arguments, uint64_t *result);
+
 /* barrier.c */
 bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled);
 /* After lanes have arrived at a barrier or exited. */

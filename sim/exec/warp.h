@@ -14,7 +14,8 @@ struct grid {
     const struct code *code;
     const struct config *config;
     const struct memory *memory;
-    struct heap *heap; /* NULL unless some kernel has needed it */
+    struct heap *heap;   /* NULL unless some kernel has needed it */
+    struct brood *brood; /* what its threads have launched */
     const char *kernel_name;
     struct dim3 size, block_size;
     uint32_t shared_bytes, dynamic_shared_bytes;
@@ -103,7 +104,8 @@ struct warp {
     uint32_t loops, futile_checks;
     uint64_t polled_address, awaited_address;
     lanemask awaiting_lanes;
-    void *owner; /* for whoever schedules it */
+    uint8_t last_errors[MAX_WARP_SIZE]; /* of the device runtime, by lane */
+    void *owner;                        /* for whoever schedules it */
 };
 
 struct barrier {
