@@ -62,6 +62,12 @@ extern const struct op_info op_info[OP_COUNT];
     X(SCOPE, cta) X(SCOPE, cluster) X(SCOPE, gpu) X(SCOPE, gl) X(SCOPE, sys)                                           \
     X(CACHING, ca) X(CACHING, cg) X(CACHING, cs) X(CACHING, lu) X(CACHING, cv)                                         \
     X(LIMIT, sat) X(LIMIT, satfinite) X(LIMIT, clamp) X(LIMIT, wrap)                                                   \
+    X(GEOMETRY, 1d) X(GEOMETRY, 2d) X(GEOMETRY, 3d) X(GEOMETRY, a1d) X(GEOMETRY, a2d) X(GEOMETRY, cube)                \
+    X(GEOMETRY, acube) X(MODE, level) X(MODE, grad) X(MODE, g) X(MODE, b) X(MODE, a) X(MODE, p) X(LIMIT, zero)         \
+    X(OPERATION, width) X(OPERATION, height) X(OPERATION, depth) X(OPERATION, array_size) X(OPERATION, num_samples)    \
+    X(OPERATION, channel_data_type) X(OPERATION, channel_order) X(OPERATION, normalized_coords)                        \
+    X(OPERATION, num_mipmap_levels) X(OPERATION, filter_mode) X(OPERATION, memory_layout)                              \
+    X(OPERATION, addr_mode_0) X(OPERATION, addr_mode_1) X(OPERATION, addr_mode_2)                                      \
     X(FLUSH, ftz) X(RELU, relu) X(NAN, NaN) X(CARRY, cc) X(READ_ONLY, nc) X(SYNC, sync)
 // clang-format on
 
@@ -73,6 +79,7 @@ enum modifier_group {
     GROUP_SCOPE,
     GROUP_CACHING,
     GROUP_LIMIT,
+    GROUP_GEOMETRY,
     GROUP_FLUSH,
     GROUP_RELU,
     GROUP_NAN,

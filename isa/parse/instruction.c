@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "isa/bits.h"
+#include "isa/image.h"
 #include "isa/parse/parser.h"
 
 static bool fits(enum type declared, enum type used, uint32_t rules)
@@ -398,6 +399,8 @@ void parse_instruction(struct parser *p, struct token first)
         parse_indexed_branch(p);
     else if (instruction.op == OP_bar_count || instruction.op == OP_bar_vote)
         parse_barrier_reduction(p, &instruction);
+    else if (uses_image(&instruction))
+        parse_image_operands(p, &instruction);
     else
         parse_by_pattern(p, &instruction);
 

@@ -136,6 +136,9 @@ struct operand parse_parameter(struct parser *p);
 struct instruction parse_mnemonic(struct parser *p, struct token opcode);
 void parse_instruction(struct parser *p, struct token first);
 
+/* image.c */
+void parse_image_operands(struct parser *p, struct instruction *instruction);
+
 /* instruction.c, for the instructions that are parsed by their own code */
 enum operand_rules {
     IS_RESULT = 1,

@@ -5,6 +5,7 @@
 #include "isa/arith/evaluate.h"
 #include "sim/exec/access.h"
 #include "sim/exec/control.h"
+#include "sim/texture/instructions.h"
 
 const char *const vector_backend_names[BACKEND_COUNT] = {"best", "portable", "avx2", "avx512"};
 
@@ -146,6 +147,10 @@ void choose_handler(struct op *op, enum vector_backend backend)
     if (backend == BACKEND_BEST)
         for (backend = BACKEND_COUNT - 1; !vector_backend_available(backend);)
             backend--;
+    if (uses_image(instruction)) {
+        op->run = choose_image_handler(op, backend);
+        return;
+    }
     handler_chooser *choose = accesses_memory(instruction) ? backends[backend].access
                               : instruction->op == OP_setp ? backends[backend].comparison
                                                            : backends[backend].arithmetic;

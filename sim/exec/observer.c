@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/exec/access.h"
+#include "sim/texture/instructions.h"
 
 void observers_subscribe(struct grid *grid)
 {
@@ -41,6 +42,10 @@ void observe_access(const struct warp *warp, const struct op *op, lanemask enabl
 {
     memset(access->in_space, 0, sizeof access->in_space);
     access->bytes = access_bytes(op->instruction);
+    if (uses_image(op->instruction)) {
+        observe_image_access(warp, op, enabled, access);
+        return;
+    }
     /* The usual case needs no decision per lane. */
     struct place base = op->places[op->instruction->result_count];
     bool plain_global = op->space == SPACE_GLOBAL && base.class == SLOT_64,

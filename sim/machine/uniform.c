@@ -1,4 +1,5 @@
 /* Finds the values that are the same in all of a wavefront's lanes, and the work that a scalar unit can do on them. */
+#include "isa/image.h"
 #include "sim/machine/passes.h"
 
 /* Each pass can only find more that varies; after this many, what is left is rare and costs only accuracy. */
@@ -18,10 +19,10 @@ static bool varies_by_itself(const struct instruction *instruction)
         if (source->kind == OPERAND_SPECIAL && special_info[source->index].variance == VARIES_BY_LANE)
             return true;
     }
-    if (kind_of(instruction) == KIND_LOAD)
+    if (kind_of(instruction) == KIND_LOAD && !uses_image(instruction))
         return instruction->space != SPACE_CONST && instruction->space != SPACE_PARAM &&
                !modifier_of(instruction, GROUP_READ_ONLY);
-    return kind_of(instruction) > KIND_LOAD && kind_of(instruction) != KIND_BRANCH;
+    return kind_of(instruction) >= KIND_LOAD && kind_of(instruction) != KIND_BRANCH;
 }
 
 static bool node_varies(const struct lowering *lowering, const struct node *node)

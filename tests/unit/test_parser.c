@@ -71,8 +71,8 @@ static void broken_ptx_is_rejected_with_its_place(void **state)
 static void what_we_cannot_run_marks_only_its_function(void **state)
 {
     static const char *const cases[][2] = {
-        {KERNEL("tex.1d.v4.u32.s32 {%r0, %r1, %r2, %r3}, [%rd, {%r0}];"),
-         "t.ptx:6:1: error: cannot run 'tex.1d.v4.u32.s32'"},
+        {KERNEL("tex.2dms.v4.u32.s32 {%r0, %r1, %r2, %r3}, [%rd, {%r0}];"),
+         "t.ptx:6:1: error: cannot run 'tex.2dms.v4.u32.s32'"},
         {KERNEL("ADD.u32 %r1, %r1, 1;"), "lower case"},
         {KERNEL("mul.u32 %r1, %r1, 2;"), "needs one of the modifiers lo|hi|wide"},
         {KERNEL("ld.globl.u32 %r1, [%rd];"), ".globl is unknown"},
