@@ -165,7 +165,7 @@ static bool ends_block(const struct instruction *instruction)
     case KIND_FENCE:
     case KIND_CALL: return true;
     case KIND_BRANCH: return false;
-    default: return kind_of(instruction) > KIND_MOVE && is_guarded(instruction);
+    default: return instruction->op == OP_pmevent || (kind_of(instruction) > KIND_MOVE && is_guarded(instruction));
     }
 }
 

@@ -30,6 +30,18 @@ struct source_line {
     uint32_t file, line; /* from .loc; line 0 if there is none */
 };
 
+struct video_operand {
+    enum type type;   /* of its parts */
+    uint8_t parts[4]; /* by way: which part; a source's are numbered through a and then b */
+};
+
+/* What a video instruction's types, selectors and signs say. */
+struct video {
+    struct video_operand operands[3]; /* the result, a and b */
+    uint8_t ways, written;            /* a bit for each way that takes part */
+    bool saturates, negates_product, negates_addend;
+};
+
 struct instruction {
     enum opcode op : 8;
     enum type type : 8, second_type : 8;
@@ -39,8 +51,9 @@ struct instruction {
     bool is_absorbed; /* by contraction: later instructions do its work, and nothing needs its first result */
     uint32_t result_count, operand_count;
     struct operand guard;
-    struct operand *operands; /* results first, and vectors spread out */
-    struct text text;         /* as written, without the semicolon */
+    struct operand *operands;  /* results first, and vectors spread out */
+    const struct video *video; /* NULL for other instructions */
+    struct text text;          /* as written, without the semicolon */
     uint32_t line, column;
     struct source_line source;    /* in the kernel's own source: for inlined code, where it was called */
     struct source_line innermost; /* for inlined code, in the inlined function */
@@ -152,6 +165,11 @@ static inline uint32_t source_count(const struct instruction *instruction)
 static inline bool is_guarded(const struct instruction *instruction)
 {
     return instruction->guard.kind != OPERAND_NONE;
+}
+
+static inline bool is_video(enum opcode op)
+{
+    return op >= OP_vadd && op <= OP_vset4;
 }
 
 /* Their first source is the address. */

@@ -14,7 +14,7 @@
 #define T_HALF (T_HALF1 | T(f16x2) | T(bf16x2))
 #define T_FP8_PAIR (T(e4m3x2) | T(e5m2x2))
 #define T_SCALAR (T_BITS | T_INT | T_FLOAT)
-#define T_MEMORY (T_SCALAR | T(b8) | T_INT8)
+#define T_MEMORY (T_SCALAR | T(b8) | T_INT8 | T(b128))
 
 const struct op_info op_info[OP_COUNT] = {
 #define OP(id, spelling, operands, types, second_types, modifiers, kind, level) \

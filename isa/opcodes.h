@@ -56,6 +56,7 @@ extern const struct op_info op_info[OP_COUNT];
     X(MODE, rc16) X(MODE, shiftamt) X(MODE, finite) X(MODE, infinite) X(MODE, number) X(MODE, notanumber)              \
     X(MODE, normal) X(MODE, subnormal) X(MODE, up) X(MODE, down) X(MODE, bfly) X(MODE, idx) X(MODE, all) X(MODE, any)  \
     X(MODE, uni) X(MODE, ballot) X(MODE, xorsign)                                                                      \
+    X(MODE, shr7) X(MODE, shr15) X(MODE, oob) X(OPERATION, po)                                                         \
     X(OPERATION, add) X(OPERATION, min) X(OPERATION, max) X(OPERATION, and) X(OPERATION, or) X(OPERATION, xor)         \
     X(OPERATION, inc) X(OPERATION, dec) X(OPERATION, exch) X(OPERATION, cas) X(OPERATION, popc)                        \
     X(ORDER, volatile) X(ORDER, relaxed) X(ORDER, acquire) X(ORDER, release) X(ORDER, acq_rel) X(ORDER, sc)            \
@@ -110,6 +111,7 @@ enum variance { VARIES_BY_LAUNCH, VARIES_BY_BLOCK, VARIES_BY_WARP, VARIES_BY_LAN
 /* id, spelling, bits, variance */
 // clang-format off
 #define ENVREG(X, n) X(envreg##n, "%envreg" #n, 32, BY_LAUNCH)
+#define PM(X, n) X(pm##n, "%pm" #n, 32, BY_LAUNCH) X(pm##n##_64, "%pm" #n "_64", 64, BY_LAUNCH)
 #define SPECIALS(X)                                                                                                    \
     X(tid_x, "%tid.x", 32, BY_LANE) X(tid_y, "%tid.y", 32, BY_LANE) X(tid_z, "%tid.z", 32, BY_LANE)                    \
     X(ntid_x, "%ntid.x", 32, BY_LAUNCH) X(ntid_y, "%ntid.y", 32, BY_LAUNCH) X(ntid_z, "%ntid.z", 32, BY_LAUNCH)        \
@@ -123,6 +125,11 @@ enum variance { VARIES_BY_LAUNCH, VARIES_BY_BLOCK, VARIES_BY_WARP, VARIES_BY_LAN
     X(dynamic_smem_size, "%dynamic_smem_size", 32, BY_LAUNCH) X(total_smem_size, "%total_smem_size", 32, BY_LAUNCH)    \
     X(reserved_smem_0, "%reserved_smem_offset_0", 32, BY_LAUNCH)                                                       \
     X(reserved_smem_1, "%reserved_smem_offset_1", 32, BY_LAUNCH)                                                       \
+    X(reserved_smem_begin, "%reserved_smem_offset_begin", 32, BY_LAUNCH)                                               \
+    X(reserved_smem_end, "%reserved_smem_offset_end", 32, BY_LAUNCH)                                                   \
+    X(reserved_smem_cap, "%reserved_smem_offset_cap", 32, BY_LAUNCH)                                                   \
+    X(aggr_smem_size, "%aggr_smem_size", 32, BY_LAUNCH) X(current_graph_exec, "%current_graph_exec", 64, BY_LAUNCH)    \
+    PM(X, 0) PM(X, 1) PM(X, 2) PM(X, 3) PM(X, 4) PM(X, 5) PM(X, 6) PM(X, 7)                                            \
     ENVREG(X, 0) ENVREG(X, 1) ENVREG(X, 2) ENVREG(X, 3) ENVREG(X, 4) ENVREG(X, 5) ENVREG(X, 6) ENVREG(X, 7)            \
     ENVREG(X, 8) ENVREG(X, 9) ENVREG(X, 10) ENVREG(X, 11) ENVREG(X, 12) ENVREG(X, 13) ENVREG(X, 14) ENVREG(X, 15)      \
     X(clock, "%clock", 32, IN_TIME) X(clock_hi, "%clock_hi", 32, IN_TIME) X(clock64, "%clock64", 64, IN_TIME)          \

@@ -128,8 +128,8 @@ static bool *find_used_variables(struct arena *arena, struct program *program)
         const struct instruction *instruction = program->sites[pc].instruction;
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             struct operand operand = instruction->operands[i];
-            if (operand.kind == OPERAND_SPECIAL &&
-                (operand.index == SPECIAL_reserved_smem_0 || operand.index == SPECIAL_reserved_smem_1))
+            if (operand.kind == OPERAND_SPECIAL && operand.index >= SPECIAL_reserved_smem_0 &&
+                operand.index <= SPECIAL_aggr_smem_size)
                 program->reserved_shared_bytes = RESERVED_SHARED_BYTES;
             if (operand.kind != OPERAND_VARIABLE)
                 continue;

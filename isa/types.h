@@ -15,6 +15,7 @@ enum type_class { CLASS_NONE, CLASS_PREDICATE, CLASS_BITS, CLASS_UNSIGNED, CLASS
     X(b16, BITS, 16, b16)       \
     X(b32, BITS, 32, b32)       \
     X(b64, BITS, 64, b64)       \
+    X(b128, BITS, 128, b128)    \
     X(u2, UNSIGNED, 2, u2)      \
     X(u4, UNSIGNED, 4, u4)      \
     X(u8, UNSIGNED, 8, u8)      \

@@ -80,12 +80,12 @@ static bool test_property(const struct instruction *instruction, uint64_t bits)
 
 static void move(const struct instruction *instruction, const uint64_t *in, uint64_t *out)
 {
-    uint32_t part = type_bits(instruction->type) / instruction->elements;
-    uint64_t whole = 0;
-    for (uint32_t i = 0; i < source_count(instruction); i++)
-        whole |= in[i] << (i * part);
+    uint32_t bits = type_bits(instruction->type), sources = source_count(instruction);
+    uint128 whole = 0;
+    for (uint32_t i = 0; i < sources; i++)
+        whole |= (uint128)in[i] << (i * bits / sources);
     for (uint32_t i = 0; i < instruction->result_count; i++)
-        out[i] = whole >> (i * part);
+        out[i] = (uint64_t)(whole >> (i * bits / instruction->result_count));
 }
 
 static uint64_t evaluate_element(const struct instruction *instruction, enum type type, const uint64_t *in,
@@ -126,6 +126,16 @@ void evaluate(const struct instruction *instruction, const uint64_t sources[MAX_
         memcpy(results + 1, sources, 2 * sizeof *sources);
         break;
     case OP_mov: move(instruction, sources, results); break;
+    case OP_lop3_test:
+        results[0] = (uint32_t)evaluate_bits(instruction, sources);
+        results[1] =
+            combine_integers(modifier_of(instruction, GROUP_OPERATION), TYPE_pred, results[0] != 0, sources[4]);
+        break;
+    case OP_vadd ... OP_vset4: results[0] = evaluate_video(instruction, sources); break;
+    /* A cache policy is opaque, and no access heeds it. */
+    case OP_policy_range ... OP_policy_convert:
+    case OP_stacksave:
+    case OP_stackrestore: results[0] = sources[0]; break;
     default:
         if (op >= OP_cvt_int && op <= OP_cvt_pack)
             results[0] = evaluate_conversion(instruction, sources);
@@ -137,19 +147,22 @@ void evaluate(const struct instruction *instruction, const uint64_t sources[MAX_
 }
 
 /* The L2's f32 adder flushes subnormals; in shared memory the SM's own adder keeps them. */
-static uint64_t add_floats_atomically(enum type type, enum space space, uint64_t old, uint64_t b)
+static uint64_t combine_floats(enum modifier operation, enum type type, enum space space, uint64_t old, uint64_t b)
 {
-    struct instruction add = {.op = OP_fadd, .type = type};
+    struct instruction form = {.op = operation == MOD_min   ? OP_fmin
+                                     : operation == MOD_max ? OP_fmax
+                                                            : OP_fadd,
+                               .type = type};
     if (type == TYPE_f32 && space != SPACE_SHARED)
-        add.modifiers[GROUP_FLUSH] = MOD_ftz;
-    return evaluate_elements(&add, (const uint64_t[MAX_LANE_OPERANDS]){old, b}, NULL);
+        form.modifiers[GROUP_FLUSH] = MOD_ftz;
+    return evaluate_elements(&form, (const uint64_t[MAX_LANE_OPERANDS]){old, b}, NULL);
 }
 
 uint64_t evaluate_atomic(const struct instruction *instruction, enum space space, uint64_t old, uint64_t b, uint64_t c)
 {
     enum modifier operation = modifier_of(instruction, GROUP_OPERATION);
     if (type_is_float(instruction->type))
-        return add_floats_atomically(instruction->type, space, old, b);
+        return combine_floats(operation, instruction->type, space, old, b);
     switch (operation) {
     case MOD_inc: return old >= b ? 0 : old + 1;
     case MOD_dec: return old == 0 || old > b ? b : old - 1;

@@ -5,7 +5,7 @@
 
 #include "isa/module.h"
 
-enum { MAX_LANE_OPERANDS = 4 };
+enum { MAX_LANE_OPERANDS = 5 };
 
 /* For kinds up to KIND_MOVE, except cvta and isspacep, which depend on the device's address map.
  * Sources hold just the bits of their types, and predicates 0 or 1 with any "!" applied.

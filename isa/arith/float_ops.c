@@ -125,11 +125,33 @@ static struct real exact_result(const struct instruction *instruction, enum type
     return real_add(real_multiply(a, b), c, rounding);
 }
 
+/* The manual has no directed rounding for these, but the assembler accepts it. It ignores it for a pair. For a single
+ * bf16 it takes the bits for f16, rounds to f32 as asked, and then to the nearest f16. */
+static uint64_t directed_bf16_fma(const struct instruction *instruction, const uint64_t *in)
+{
+    struct instruction nearest = *instruction;
+    nearest.modifiers[GROUP_ROUNDING] = MOD_rn;
+    if (type_is_pair(instruction->type))
+        return finish_float(&nearest, TYPE_bf16, exact_result(&nearest, TYPE_bf16, in));
+    uint64_t wide = float_round(TYPE_f32, exact_result(instruction, TYPE_f16, in), rounding_of(instruction));
+    return float_round(TYPE_f16, float_decode(TYPE_f32, wide), ROUND_NEAREST_EVEN);
+}
+
+/* What a tensor copy puts in place of an element that is out of bounds. */
+static bool is_out_of_bounds_nan(uint64_t bits)
+{
+    return (bits & 0x7fff) == 0x7ff7;
+}
+
 uint64_t evaluate_float(const struct instruction *instruction, enum type type, const uint64_t *in)
 {
     uint64_t sign = float_sign(type), x[3];
     for (uint32_t i = 0; i < 3; i++)
         x[i] = flush_if_asked(instruction, type, in[i]);
+    if (modifier_of(instruction, GROUP_MODE) == MOD_oob && (is_out_of_bounds_nan(x[0]) || is_out_of_bounds_nan(x[1])))
+        return 0;
+    if (type == TYPE_bf16 && instruction->op == OP_fma && modifier_of(instruction, GROUP_ROUNDING) != MOD_rn)
+        return directed_bf16_fma(instruction, x);
     if (instruction->op == OP_copysign)
         return (x[0] & sign) | (x[1] & ~sign);
     if (instruction->op == OP_fmin || instruction->op == OP_fmax)

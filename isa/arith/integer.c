@@ -179,7 +179,8 @@ uint64_t evaluate_bits(const struct instruction *instruction, const uint64_t *in
     case OP_xor: return in[0] ^ in[1];
     case OP_not: return ~in[0];
     case OP_cnot: return !in[0];
-    case OP_lop3: return look_up_truth_table(in);
+    case OP_lop3:
+    case OP_lop3_test: return look_up_truth_table(in);
     case OP_shl: return in[1] < width ? in[0] << in[1] : 0;
     case OP_shr: return (uint64_t)(integer_value(type, in[0]) >> min_u64(in[1], width));
     case OP_shf: return funnel_shift(instruction, in);

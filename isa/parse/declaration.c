@@ -84,8 +84,7 @@ static struct specifiers parse_specifiers(struct parser *p)
             expect(p, ".managed");
             expect(p, ")");
             specifiers.is_managed = true;
-        } else if (next_is(p, ".texref") || next_is(p, ".surfref") || next_is(p, ".samplerref") ||
-                   next_is(p, ".b128")) {
+        } else if (next_is(p, ".texref") || next_is(p, ".surfref") || next_is(p, ".samplerref")) {
             /* Only instructions that we refuse can use these, so any placeholder keeps the other kernels working. */
             take(p);
             specifiers.type = TYPE_b64;
@@ -97,6 +96,12 @@ static struct specifiers parse_specifiers(struct parser *p)
     }
     if (!specifiers.type || (!specifiers.is_register && !type_bytes(specifiers.type)))
         fail_expected(p, "a type such as .u32 or .f32");
+    if (specifiers.type == TYPE_b128) {
+        if (specifiers.elements > 1)
+            parse_fail(p, p->previous.at, "there are no vectors of .b128");
+        specifiers.type = TYPE_b64;
+        specifiers.elements = 2;
+    }
     return specifiers;
 }
 

@@ -331,7 +331,7 @@ static void parse_function(struct parser *p, bool is_kernel)
     function->is_weak = p->linkage == LINKAGE_WEAK;
     function->target = p->target;
     function->frame_alignment = 16;
-    p->carry_register = NO_INDEX;
+    p->carry_register = p->stack_register = NO_INDEX;
     p->frame_top = p->frame_floor = 0;
     scope_open(p);
     if (!is_kernel)

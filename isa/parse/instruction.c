@@ -38,11 +38,10 @@ static uint32_t parse_element(struct parser *p, struct token name, const struct 
     return (uint32_t)(letter - letters) % 4;
 }
 
-/* Special registers that exist on hardware but mean nothing without clusters, cooperative launch or counters. */
+/* Special registers that exist on hardware but mean nothing without clusters or a driver that sets them. */
 static bool is_unsupported_special(struct text name)
 {
-    static const char *const prefixes[] = {"%envreg",    "%pm",          "%cluster",       "%ncluster",
-                                           "%aggr_smem", "%is_explicit", "%current_graph", "%reserved_smem"};
+    static const char *const prefixes[] = {"%envreg", "%cluster", "%ncluster", "%is_explicit"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (!strncmp(name.start, prefixes[i], strlen(prefixes[i])))
             return true;
@@ -217,10 +216,12 @@ static void parse_data(struct parser *p, const struct instruction *instruction, 
 
 static void parse_moved(struct parser *p, struct instruction *instruction, uint32_t rules)
 {
-    bool may_pack = instruction->op == OP_mov && instruction->elements == 1;
+    bool may_pack = instruction->op == OP_mov && (instruction->elements == 1 || instruction->type == TYPE_b128);
     uint32_t count = may_pack ? parse_elements(p, part_type, instruction->type, rules) : 0;
     if (count)
         instruction->elements = (uint8_t)count;
+    else if (instruction->type == TYPE_b128)
+        fail_expected(p, "a .b128 register, or its parts in {braces}");
     else
         push(p, parse_value(p, instruction->type, rules || instruction->elements > 1 ? rules : MAY_BE_ADDRESS));
 }
@@ -230,11 +231,23 @@ static enum type wide_type(const struct instruction *instruction)
     return modifier_of(instruction, GROUP_MODE) == MOD_wide ? instruction->type + 1 : instruction->type;
 }
 
-static struct operand carry_flag(struct parser *p)
+/* One that is not written out, and that a function gets when it is first used. */
+static struct operand implied_register(struct parser *p, uint32_t *index, const char *name, enum type type)
 {
-    if (p->carry_register == NO_INDEX)
-        p->carry_register = add_register(p, (struct text){"carry", strlen("carry")}, TYPE_pred);
-    return (struct operand){OPERAND_REGISTER, TYPE_pred, .index = p->carry_register};
+    if (*index == NO_INDEX)
+        *index = add_register(p, (struct text){name, strlen(name)}, type);
+    return (struct operand){OPERAND_REGISTER, type, .index = *index};
+}
+
+static void skip_hint(struct parser *p, const struct instruction *instruction)
+{
+    uint32_t kept = p->operands.count;
+    const struct binding *binding = p->token.kind == TOKEN_NAME ? find_from(p, p->scope, p->token.text) : NULL;
+    if (next_is(p, "["))
+        parse_address(p, instruction);
+    else
+        parse_value(p, binding && binding->kind == BOUND_REGISTER ? binding->type : TYPE_b64, 0);
+    p->operands.count = kept;
 }
 
 static void parse_operand(struct parser *p, struct instruction *instruction, char code)
@@ -252,6 +265,7 @@ static void parse_operand(struct parser *p, struct instruction *instruction, cha
         break;
     case 'v': parse_data(p, instruction, rules); break;
     case 'm': parse_moved(p, instruction, rules); break;
+    case 'i': skip_hint(p, instruction); break;
     case 'a': parse_address(p, instruction); break;
     default: push(p, (struct operand){OPERAND_LABEL, .index = use_label(p, expect_kind(p, TOKEN_NAME, "a label"))});
     }
@@ -260,6 +274,7 @@ static void parse_operand(struct parser *p, struct instruction *instruction, cha
 static void parse_by_pattern(struct parser *p, struct instruction *instruction)
 {
     const struct operand discarded = {OPERAND_NONE, TYPE_pred, .index = 0};
+    bool needs_comma = false;
     for (const char *code = op_info[instruction->op].operands; *code; code++) {
         if (*code == '?') {
             if (!next_is(p, ","))
@@ -267,10 +282,15 @@ static void parse_by_pattern(struct parser *p, struct instruction *instruction)
         } else if (*code == 'Q') {
             push(p, take_if(p, "|") ? parse_value(p, TYPE_pred, IS_RESULT) : discarded);
         } else if (*code == 'K' || *code == 'k') {
-            push(p, *code == 'k' || modifier_of(instruction, GROUP_CARRY) ? carry_flag(p) : discarded);
+            push(p, *code == 'k' || modifier_of(instruction, GROUP_CARRY)
+                        ? implied_register(p, &p->carry_register, "carry", TYPE_pred)
+                        : discarded);
+        } else if (*code == 'Z' || *code == 'z') {
+            push(p, implied_register(p, &p->stack_register, "stack", TYPE_u32));
         } else {
-            if (p->operands.count && !take_if(p, ","))
+            if (needs_comma && !take_if(p, ","))
                 fail_expected(p, "',' and another operand");
+            needs_comma = true;
             parse_operand(p, instruction, *code);
         }
         if (*code >= 'A' && *code <= 'Z')
@@ -395,6 +415,8 @@ void parse_instruction(struct parser *p, struct token first)
     p->operands.count = 0;
     if (instruction.op == OP_call)
         parse_call(p, &instruction);
+    else if (is_video(instruction.op))
+        parse_video_operands(p, &instruction);
     else if (instruction.op == OP_brx)
         parse_indexed_branch(p);
     else if (instruction.op == OP_bar_count || instruction.op == OP_bar_vote)

@@ -35,7 +35,13 @@ static int32_t match_spelling(const struct mnemonic *mnemonic, const char *spell
 static bool match_types(const struct mnemonic *mnemonic, const struct op_info *row)
 {
     uint32_t wanted = (row->types != 0) + (row->second_types != 0);
-    bool names_third = row == &op_info[OP_cvt_pack] && mnemonic->type_count == 3 && mnemonic->types[2] == TYPE_b32;
+    enum opcode op = (enum opcode)(row - op_info);
+    bool names_third = op == OP_cvt_pack && mnemonic->type_count == 3 && mnemonic->types[2] == TYPE_b32;
+    if (is_video(op) && op != OP_vset && op != OP_vset2 && op != OP_vset4) {
+        if (!(row->types & bit(mnemonic->types[2])))
+            return false;
+        names_third = true;
+    }
     return mnemonic->type_count == wanted + names_third && (wanted < 1 || row->types & bit(mnemonic->types[0])) &&
            (wanted < 2 || row->second_types & bit(mnemonic->types[1]));
 }
@@ -82,7 +88,7 @@ static void apply_word(struct instruction *form, struct text word)
     for (enum space i = SPACE_GLOBAL; i < SPACE_COUNT; i++)
         if (text_is(space, space_names[i]))
             form->space = i;
-    if (text_is(word, "v2") || text_is(word, "v4"))
+    if (text_is(word, "v2") || text_is(word, "v4") || text_is(word, "v8"))
         form->elements = (uint8_t)(word.start[1] - '0');
     for (enum modifier i = MOD_NONE + 1; i < MOD_COUNT; i++)
         if (text_is(word, modifier_info[i].spelling))
@@ -93,11 +99,21 @@ static struct instruction build_form(struct parser *p, struct location at, const
                                      enum opcode op)
 {
     struct instruction form = {.op = op, .type = mnemonic->types[0], .second_type = mnemonic->types[1], .elements = 1};
+    /* The one instruction with two modifiers of a group is a saturating video shift. */
+    uint32_t saturates = is_video(op) ? match_choice(mnemonic, "sat", 0) : 0;
     for (uint32_t i = 0; i < mnemonic->word_count; i++)
-        apply_word(&form, mnemonic->words[i]);
+        if (!(saturates & bit(i)))
+            apply_word(&form, mnemonic->words[i]);
+    if (is_video(op))
+        describe_video(p, &form, mnemonic->types, saturates);
     const char *wrong = instruction_flaw(&form);
     if (wrong)
         parse_refuse(p, at, "cannot run '%.*s': %s", TEXT_ARGS(mnemonic->whole), wrong);
+    /* Like a .b128 register, such an access is a vector of two halves. */
+    if (accesses_memory(&form) && form.type == TYPE_b128) {
+        form.type = TYPE_b64;
+        form.elements = 2;
+    }
     return form;
 }
 
@@ -155,6 +171,8 @@ struct instruction parse_mnemonic(struct parser *p, struct token opcode)
     struct mnemonic mnemonic = {.whole = whole, .opcode = opcode.text};
     if (text_is(opcode.text, "barrier"))
         mnemonic.opcode.length = strlen("bar");
+    if (text_is(opcode.text, "brkpt"))
+        mnemonic.opcode = (struct text){"trap", strlen("trap")};
     for (uint32_t i = 0; i < count; i++) {
         enum type type = type_named(words[i]);
         if (type)

@@ -89,7 +89,7 @@ struct parser {
     struct function *function; /* NULL outside one */
     LIST(struct label_use) label_uses;
     operand_list operands; /* of the instruction being read */
-    uint32_t carry_register;
+    uint32_t carry_register, stack_register;
     uint32_t frame_top, frame_floor; /* space above the top is free; below the floor it is never reused */
     struct source_line source, innermost;
     uint32_t inlined_call;
@@ -155,5 +155,9 @@ static inline void push(struct parser *p, struct operand operand)
 struct operand parse_value(struct parser *p, enum type type, uint32_t rules);
 /* Pushes the elements of "{a, b, ...}" or of a vector register, or one plain value. Returns how many. */
 uint32_t parse_vector(struct parser *p, enum type type, uint32_t rules);
+
+/* video.c. The form gets what its mnemonic says, and each instruction a copy with its selectors. */
+void describe_video(struct parser *p, struct instruction *form, const enum type types[3], bool saturates);
+void parse_video_operands(struct parser *p, struct instruction *instruction);
 
 #endif

@@ -5,6 +5,8 @@
 #include "isa/arith/evaluate.h"
 #include "sim/exec/fault.h"
 
+enum { MAX_ATOMIC_ELEMENTS = 8 };
+
 /* Where a checked access starts on the host; NULL after reporting a fault. */
 static char *locate(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
                     bool writes)
@@ -60,6 +62,35 @@ static bool replace_host(char *host, uint32_t bytes, uint64_t old, uint64_t valu
     case 4: return __sync_bool_compare_and_swap((uint32_t *)host, (uint32_t)old, (uint32_t)value);
     default: return __sync_bool_compare_and_swap((uint64_t *)host, old, value);
     }
+}
+
+/* Returns what was there. */
+#ifdef __x86_64__
+__attribute__((target("cx16")))
+#endif
+static uint128
+replace_wide(char *host, uint128 old, uint128 value)
+{
+    return __sync_val_compare_and_swap((uint128 *)host, old, value);
+}
+
+static uint128 exchange_wide(char *host, uint128 value)
+{
+    for (uint128 old = 0, found;; old = found)
+        if ((found = replace_wide(host, old, value)) == old)
+            return old;
+}
+
+static uint128 read_pair(const struct lanes *lanes, const struct place *halves, uint32_t lane)
+{
+    return (uint128)read_lane(lanes, halves[1], lane) << 64 | read_lane(lanes, halves[0], lane);
+}
+
+/* No other host thread may see half of a strong .b128 or .v2.b64 access. */
+static bool moves_whole_pair(const struct instruction *instruction, enum space space)
+{
+    return space == SPACE_GLOBAL && instruction->elements == 2 && type_bits(instruction->type) == 64 &&
+           is_strong_access(instruction);
 }
 
 /* The words of local memory are not next to each other on the host. */
@@ -142,6 +173,9 @@ bool load_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
         char *host = locate(lanes, op, lane, at, bytes * instruction->elements, false);
         if (!host)
             return false;
+        uint64_t pair[2];
+        if (moves_whole_pair(instruction, at.space))
+            host = memcpy(pair, &(uint128){replace_wide(host, 0, 0)}, sizeof pair);
         for (uint32_t i = 0; i < instruction->elements; i++) {
             uint64_t value = read_value(advance(host, at.space, i * bytes), at.space, bytes);
             write_lane(lanes, op->places[i], lane, extends_sign ? (uint64_t)sign_extend(value, 8 * bytes) : value);
@@ -164,6 +198,12 @@ bool store_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
         char *host = locate(lanes, op, lane, at, bytes * instruction->elements, true);
         if (!host)
             return false;
+        if (moves_whole_pair(instruction, at.space)) {
+            uint128 value = read_pair(lanes, op->places + 1, lane);
+            if (exchange_wide(host, value) != value)
+                note_change(lanes, lane, at);
+            continue;
+        }
         for (uint32_t i = 0; i < instruction->elements; i++) {
             char *element = advance(host, at.space, i * bytes);
             uint64_t value = read_lane(lanes, op->places[1 + i], lane) & low_bits(8 * bytes);
@@ -175,12 +215,48 @@ bool store_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
     return true;
 }
 
-bool atomic_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
+/* Returns the old value, and in `changed` whether memory now differs. */
+static uint64_t update_element(const struct instruction *instruction, enum space space, char *host, uint64_t b,
+                               uint64_t c, bool *changed)
+{
+    uint32_t bytes = type_bytes(instruction->type);
+    uint64_t kept = low_bits(8 * bytes), old, value;
+    do {
+        old = read_host(host, bytes);
+        value = evaluate_atomic(instruction, space, old, b & kept, c & kept) & kept;
+    } while (space != SPACE_SHARED && !replace_host(host, bytes, old, value));
+    if (space == SPACE_SHARED)
+        write_host(host, bytes, value);
+    *changed |= value != old;
+    return old;
+}
+
+/* A vector is atomic element by element, and .b128 as a whole. Returns whether memory changed. */
+static bool update_lane(struct lanes *lanes, const struct op *op, uint32_t lane, enum space space, char *host)
 {
     const struct instruction *instruction = op->instruction;
-    const struct place *sources = op->places + instruction->result_count;
+    const struct place *results = op_places(op), *b = results + instruction->result_count + 1;
+    const struct place *c = instruction->op == OP_atom_cas ? b + instruction->elements : b;
     uint32_t bytes = type_bytes(instruction->type);
-    uint64_t kept = low_bits(8 * bytes);
+    uint64_t old[MAX_ATOMIC_ELEMENTS];
+    bool changed = false;
+    if (instruction->type == TYPE_b64 && instruction->elements == 2) {
+        uint128 first = read_pair(lanes, b, lane), value = read_pair(lanes, c, lane);
+        uint128 found = instruction->op == OP_atom_cas ? replace_wide(host, first, value) : exchange_wide(host, value);
+        changed = found != value && (instruction->op != OP_atom_cas || found == first);
+        memcpy(old, &found, sizeof found);
+    } else {
+        for (uint32_t i = 0; i < instruction->elements; i++)
+            old[i] = update_element(instruction, space, host + i * bytes, read_lane(lanes, b[i], lane),
+                                    read_lane(lanes, c[i], lane), &changed);
+    }
+    for (uint32_t i = 0; instruction->result_count && i < instruction->elements; i++)
+        write_lane(lanes, results[i], lane, old[i]);
+    return changed;
+}
+
+bool atomic_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
     if (op->polls)
         lanes->warp->polled_address = lane_address(lanes, op, lowest_bit(mask)).offset;
     FOR_EACH_BIT (lane, mask) {
@@ -188,21 +264,11 @@ bool atomic_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
         if (at.space == SPACE_LOCAL)
             return report_fault(lanes, op, lane, DIAG_BAD_ADDRESS,
                                 "atomics work on global and shared memory, not local");
-        char *host = locate(lanes, op, lane, at, bytes, true);
+        char *host = locate(lanes, op, lane, at, access_bytes(op->instruction), true);
         if (!host)
             return false;
-        uint64_t b = read_lane(lanes, sources[1], lane) & kept, old, value;
-        uint64_t c = instruction->op == OP_atom_cas ? read_lane(lanes, sources[2], lane) & kept : 0;
-        do {
-            old = read_host(host, bytes);
-            value = evaluate_atomic(instruction, at.space, old, b, c) & kept;
-        } while (at.space != SPACE_SHARED && !replace_host(host, bytes, old, value));
-        if (at.space == SPACE_SHARED)
-            write_host(host, bytes, value);
-        if (value != old)
+        if (update_lane(lanes, op, lane, at.space, host))
             note_change(lanes, lane, at);
-        if (instruction->result_count)
-            write_lane(lanes, op->places[0], lane, old);
     }
     return true;
 }

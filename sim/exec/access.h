@@ -18,7 +18,7 @@ static inline struct address resolve_generic(uint64_t address)
 
 static inline struct address lane_address(const struct lanes *lanes, const struct op *op, uint32_t lane)
 {
-    struct place base = op->places[op->instruction->result_count];
+    struct place base = op_places(op)[op->instruction->result_count];
     uint64_t offset = read_lane(lanes, base, lane) + op->offset + (op->frame_relative ? lanes->local_base : 0);
     if (op->space == SPACE_GENERIC)
         return resolve_generic(offset);

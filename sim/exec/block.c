@@ -48,6 +48,12 @@ static uint64_t special_value(const struct lanes *lanes, enum special id, uint32
     case SPECIAL_gridid: return grid->number;
     case SPECIAL_dynamic_smem_size: return grid->dynamic_shared_bytes;
     case SPECIAL_total_smem_size: return grid->shared_bytes;
+    case SPECIAL_aggr_smem_size: return grid->shared_bytes;
+    case SPECIAL_reserved_smem_end:
+    case SPECIAL_reserved_smem_cap: return grid->code->program->reserved_shared_bytes;
+    case SPECIAL_reserved_smem_begin:
+    case SPECIAL_current_graph_exec:
+    case SPECIAL_pm0 ... SPECIAL_pm7_64:
     case SPECIAL_reserved_smem_0: return 0;
     case SPECIAL_reserved_smem_1: return RESERVED_SCRATCH_OFFSET;
     case SPECIAL_envreg0 ... SPECIAL_envreg15: return grid->environment[id - SPECIAL_envreg0];
@@ -110,7 +116,6 @@ static bool create_warp(struct block *block, uint32_t index, char *specials)
     }
     if (!warp->paths || !warp->kernel_frame)
         return false;
-    warp->kernel_frame->local_top = frame_bytes;
     return reserve_local_memory(warp, frame_bytes);
 }
 
@@ -160,6 +165,7 @@ static void start_warp(struct warp *warp, uint64_t threads_left)
     warp->loops = warp->futile_checks = warp->local_used = 0;
     warp->polled = warp->wrote = false;
     memset(warp->last_errors, 0, sizeof warp->last_errors);
+    warp->kernel_frame->local_top = warp->block->grid->code->program->routines.items[0].function->frame_bytes;
     /* This only clears: the room was made with the block. */
     reserve_local_memory(warp, warp->kernel_frame->local_top);
     for (uint32_t half = 0; half < warp->half_count; half++) {

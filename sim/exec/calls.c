@@ -47,6 +47,31 @@ bool reserve_local_memory(struct warp *warp, uint32_t bytes)
     return true;
 }
 
+/* A lane's stack pointer is where its last allocation ends, and 0 before the first. The frame grows to the highest. */
+bool allocate_on_stack(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    enum { POINTER, NEW_TOP, OLD_TOP, SIZE, ALIGNMENT, LEAST_ALIGNMENT = 16 };
+    struct warp *warp = lanes->warp;
+    struct frame *frame = warp->current->frame;
+    const struct routine *routine = &warp->block->grid->code->program->routines.items[frame->routine];
+    uint64_t floor = frame->local_base + routine->function->frame_bytes;
+    FOR_EACH_BIT (lane, mask) {
+        uint64_t asked = op->instruction->operand_count > ALIGNMENT ? read_lane(lanes, op->places[ALIGNMENT], lane) : 0;
+        uint64_t start =
+            round_up(max_u64(floor, read_lane(lanes, op->places[OLD_TOP], lane)), max_u64(asked, LEAST_ALIGNMENT));
+        uint64_t top = start + min_u64(read_lane(lanes, op->places[SIZE], lane), UINT32_MAX);
+        if (top > MAX_LOCAL_BYTES)
+            return report_fault(lanes, op, lane, DIAG_STACK_OVERFLOW,
+                                "stack overflow: alloca takes this thread past 512 KiB; allocate less");
+        frame->local_top = max_u64(frame->local_top, round_up(top, sizeof(uint32_t)));
+        write_lane(lanes, op->places[POINTER], lane, start);
+        write_lane(lanes, op->places[NEW_TOP], lane, top);
+    }
+    for (uint32_t half = 0; half < warp->half_count; half++)
+        warp->halves[half].local_top = frame->local_top;
+    return reserve_local_memory(warp, frame->local_top) || diag_no_memory(&warp->block->runner->fault);
+}
+
 /* An argument, parameter or result in one frame: a register, an immediate or a .param variable. */
 struct value {
     struct lanes lanes;

@@ -26,6 +26,7 @@ bool execute_call(struct warp *warp, const struct op *op, lanemask enabled);
 void execute_return(struct warp *warp, struct path *path);
 void frame_leave(struct frame *frame, lanemask lanes);
 bool reserve_local_memory(struct warp *warp, uint32_t bytes);
+handler allocate_on_stack;
 
 /* builtins.c */
 bool execute_builtin(struct lanes *lanes, const struct op *op, uint32_t lane, enum builtin builtin,

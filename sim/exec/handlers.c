@@ -35,15 +35,15 @@ bool vector_backend_available(enum vector_backend backend)
 bool evaluate_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
 {
     const struct instruction *instruction = op->instruction;
+    const struct place *places = op_places(op);
     uint32_t results = instruction->result_count, sources = source_count(instruction);
     FOR_EACH_BIT (lane, mask) {
         uint64_t in[MAX_LANE_OPERANDS] = {0}, out[MAX_LANE_OPERANDS] = {0};
         for (uint32_t i = 0; i < sources; i++)
-            in[i] =
-                read_lane(lanes, op->places[results + i], lane) & low_bits(type_bits(source_of(instruction, i)->type));
+            in[i] = read_lane(lanes, places[results + i], lane) & low_bits(type_bits(source_of(instruction, i)->type));
         evaluate(instruction, in, out);
         for (uint32_t i = 0; i < results; i++)
-            write_lane(lanes, op->places[i], lane, out[i]);
+            write_lane(lanes, places[i], lane, out[i]);
     }
     return true;
 }
@@ -89,7 +89,7 @@ static bool fence(struct lanes *lanes, const struct op *op, uint32_t mask)
     return true;
 }
 
-/* A prefetch changes no value and never faults. */
+/* A hint changes no value and never faults. */
 static bool ignore_hint(struct lanes *lanes, const struct op *op, uint32_t mask)
 {
     (void)lanes, (void)op, (void)mask;
@@ -130,7 +130,7 @@ static handler *lane_handler(const struct op *op)
     case KIND_STORE: return store_by_lane;
     case KIND_ATOMIC: return atomic_by_lane;
     case KIND_FENCE: return fence;
-    case KIND_HINT: return ignore_hint;
+    case KIND_HINT: return instruction->op == OP_alloca ? allocate_on_stack : ignore_hint;
     default: break;
     }
     if (instruction->op == OP_isspacep)

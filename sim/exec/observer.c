@@ -47,7 +47,7 @@ void observe_access(const struct warp *warp, const struct op *op, lanemask enabl
         return;
     }
     /* The usual case needs no decision per lane. */
-    struct place base = op->places[op->instruction->result_count];
+    struct place base = op_places(op)[op->instruction->result_count];
     bool plain_global = op->space == SPACE_GLOBAL && base.class == SLOT_64,
          plain_shared = op->space == SPACE_SHARED && base.class == SLOT_32;
     if (plain_global || plain_shared) {

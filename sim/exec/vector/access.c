@@ -265,7 +265,7 @@ PARAMETER_LOAD(load_parameter64, uint64_t)
 handler *FOR_BACKEND(choose_access)(struct op *op)
 {
     const struct instruction *instruction = op->instruction;
-    struct place base = op->places[instruction->result_count];
+    struct place base = op_places(op)[instruction->result_count];
     uint32_t bytes = type_bytes(instruction->type);
     bool stores = kind_of(instruction) == KIND_STORE;
     if (kind_of(instruction) == KIND_ATOMIC) {

@@ -353,6 +353,27 @@ static bool funnel_wrapping(struct lanes *lanes, const struct op *op, uint32_t m
     return true;
 }
 
+static bool sum_differences(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    const u32 *x = place_data(lanes, op->places[1]), *y = place_data(lanes, op->places[2]);
+    u32 sums[LANES];
+    memcpy(sums, place_data(lanes, op->places[3]), sizeof sums);
+    for (uint32_t shift = 0; shift < 32; shift += 8)
+        FOR_ALL_LANES (i)
+            sums[i] +=
+                MAX(x[i] >> shift & 0xff, y[i] >> shift & 0xff) - MIN(x[i] >> shift & 0xff, y[i] >> shift & 0xff);
+    WRITE_LANES(u32, place_data(lanes, op->places[0]), mask, sums[i]);
+    return true;
+}
+
+/* The form of vabsdiff4 that image code uses. */
+static bool sums_plain_bytes(const struct instruction *instruction)
+{
+    static const struct video_operand plain[] = {{TYPE_u8, {0, 1, 2, 3}}, {TYPE_u8, {4, 5, 6, 7}}};
+    return modifier_of(instruction, GROUP_OPERATION) == MOD_add && instruction->video->written == 0xf &&
+           !memcmp(&instruction->video->operands[1], plain, sizeof plain);
+}
+
 /* A row for .rn also serves instructions that round so by default, and the directed roundings; but not of integers,
  * which a compiler may convert in several steps that are right only when rounding to nearest. */
 static bool matches(const struct form *form, const struct instruction *instruction)
@@ -370,8 +391,10 @@ handler *FOR_BACKEND(choose_arithmetic)(struct op *op)
     const struct instruction *instruction = op->instruction;
     bool wide = type_bits(instruction->type) == 64;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (op->places[i].class != slot_class_of(instruction->operands[i].type))
+        if (op_places(op)[i].class != slot_class_of(instruction->operands[i].type))
             return NULL;
+    if (instruction->op == OP_vabsdiff4)
+        return sums_plain_bytes(instruction) ? sum_differences : NULL;
     if (instruction->op == OP_selp)
         return wide ? select64 : select32;
     if (instruction->op == OP_cvta || instruction->op == OP_cvta_to || op->frame_relative)
