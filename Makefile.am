@@ -23,6 +23,7 @@ pkgconfig_DATA = simtlab.pc
 include isa/local.mk
 include sim/local.mk
 include sim/texture/local.mk
+include sim/exec/tensor/local.mk
 include sim/config/local.mk
 include sim/report/local.mk
 include sim/profile/local.mk

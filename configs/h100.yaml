@@ -60,6 +60,7 @@ pipes:
   int: 4                       # estimated
   fp64: 4                      # estimated
   sfu: 4                       # estimated
+  tensor: 4                    # estimated
 
 units:
   fp32:
@@ -90,6 +91,10 @@ units:
     pipe: sfu                  # estimated
     lanes: 16                  # estimated
     latency: 18                # estimated
+  tensor:
+    pipe: tensor               # estimated
+    lanes: 2048                # estimated, from the advertised dense FP16 rate
+    latency: 24                # [H100] a chain of mma.m16n8k16
   ldst:
     lanes: 32                  # estimated
     queue: 32                  # estimated

@@ -70,7 +70,7 @@ uint32_t instruction_level(const struct instruction *instruction)
     uint32_t level = op_info[instruction->op].first_level, by_type = 0;
     if (kind_of(instruction) == KIND_ATOMIC && instruction->elements > 1)
         by_type = VECTOR_ATOMICS;
-    else if (element == TYPE_bf16 || instruction->second_type == TYPE_bf16)
+    else if (element == TYPE_bf16 || instruction->second_type == TYPE_bf16 || instruction->second_type == TYPE_tf32)
         by_type = BFLOAT;
     else if (element == TYPE_f16 && kind_of(instruction) != KIND_CONVERT)
         by_type = HALF_ARITHMETIC;

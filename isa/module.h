@@ -46,14 +46,16 @@ struct instruction {
     enum opcode op : 8;
     enum type type : 8, second_type : 8;
     enum space space : 8;
-    uint8_t elements; /* of a vector access or a packed mov; otherwise 1 */
+    uint8_t elements;    /* of a vector access or a packed mov; otherwise 1 */
+    uint8_t piece_bytes; /* what a lane moves at once in a matrix access or a copy; otherwise 0 */
     uint8_t modifiers[GROUP_COUNT];
     bool is_absorbed; /* by contraction: later instructions do its work, and nothing needs its first result */
     uint32_t result_count, operand_count;
     struct operand guard;
-    struct operand *operands;  /* results first, and vectors spread out */
-    const struct video *video; /* NULL for other instructions */
-    struct text text;          /* as written, without the semicolon */
+    struct operand *operands;         /* results first, and vectors spread out */
+    const struct video *video;        /* NULL for other instructions */
+    const struct matrix_form *matrix; /* NULL unless the lanes of a warp work together on matrices */
+    struct text text;                 /* as written, without the semicolon */
     uint32_t line, column;
     struct source_line source;    /* in the kernel's own source: for inlined code, where it was called */
     struct source_line innermost; /* for inlined code, in the inlined function */
@@ -105,6 +107,8 @@ struct function {
     uint32_t target; /* the level that it was compiled for, as major * 10 + minor */
     uint32_t frame_bytes, frame_alignment, param_bytes;
     uint32_t required_block[3], max_threads, min_blocks, max_registers; /* 0 where not given */
+    uint32_t cluster_blocks;                                            /* likewise */
+    struct location cluster_use; /* the first place that depends on that; line 0 if none does */
 };
 
 struct source_file {
@@ -172,15 +176,31 @@ static inline bool is_video(enum opcode op)
     return op >= OP_vadd && op <= OP_vset4;
 }
 
-/* Their first source is the address. */
 static inline bool accesses_memory(const struct instruction *instruction)
 {
-    return kind_of(instruction) >= KIND_LOAD && kind_of(instruction) <= KIND_ATOMIC;
+    return kind_of(instruction) >= KIND_LOAD && kind_of(instruction) <= KIND_WARPGROUP;
+}
+
+/* It is the first source; for a copy, that is the destination. */
+static inline bool has_address(const struct instruction *instruction)
+{
+    return accesses_memory(instruction) && kind_of(instruction) != KIND_WARPGROUP;
+}
+
+static inline bool is_mbarrier_access(const struct instruction *instruction)
+{
+    return instruction->op >= OP_mbarrier_init && instruction->op <= OP_mbarrier_try_parity;
+}
+
+/* Commits, or waits for, a group of asynchronous copies. */
+static inline bool is_copy_group(const struct instruction *instruction)
+{
+    return instruction->op >= OP_cp_commit && instruction->op <= OP_cp_bulk_wait;
 }
 
 static inline uint32_t access_bytes(const struct instruction *instruction)
 {
-    return type_bytes(instruction->type) * instruction->elements;
+    return instruction->piece_bytes ? instruction->piece_bytes : type_bytes(instruction->type) * instruction->elements;
 }
 
 /* An access that other threads may be watching for or answering. */

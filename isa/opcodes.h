@@ -25,6 +25,10 @@ enum op_kind {
     KIND_LOAD,
     KIND_STORE,
     KIND_ATOMIC,
+    KIND_COPY,
+    KIND_WARPGROUP, /* a product that reads shared memory */
+    KIND_MATRIX,
+    KIND_QUERY, /* about an mbarrier or a cluster */
     KIND_FENCE,
     KIND_HINT,
     KIND_COLLECTIVE,
@@ -34,6 +38,9 @@ enum op_kind {
     KIND_LEAVE,
     KIND_SLEEP,
 };
+
+/* In place of a row's types: they are read and checked with its shape. */
+#define ANY_TYPES UINT64_MAX
 
 struct op_info {
     const char *spelling, *operands;
@@ -57,6 +64,7 @@ extern const struct op_info op_info[OP_COUNT];
     X(MODE, normal) X(MODE, subnormal) X(MODE, up) X(MODE, down) X(MODE, bfly) X(MODE, idx) X(MODE, all) X(MODE, any)  \
     X(MODE, uni) X(MODE, ballot) X(MODE, xorsign)                                                                      \
     X(MODE, shr7) X(MODE, shr15) X(MODE, oob) X(OPERATION, po)                                                         \
+    X(MODE, parity) X(MODE, noinc) X(MODE, expect_tx)                                                                  \
     X(OPERATION, add) X(OPERATION, min) X(OPERATION, max) X(OPERATION, and) X(OPERATION, or) X(OPERATION, xor)         \
     X(OPERATION, inc) X(OPERATION, dec) X(OPERATION, exch) X(OPERATION, cas) X(OPERATION, popc)                        \
     X(ORDER, volatile) X(ORDER, relaxed) X(ORDER, acquire) X(ORDER, release) X(ORDER, acq_rel) X(ORDER, sc)            \

@@ -57,6 +57,9 @@ static void add_routine(struct arena *arena, struct program *program, uint32_t i
         diag_append(arena->diag, "%s", function->problem);
         arena_abandon(arena);
     }
+    if (function->cluster_use.line &&
+        (program->routines.count ? program->routines.items[0].function : function)->cluster_blocks > 1)
+        arena_fail(arena, DIAG_UNSUPPORTED, function->cluster_use, "clusters of more than one block are not supported");
     if (program->size + function->code.count > MAX_INSTRUCTIONS)
         arena_fail(arena, DIAG_UNSUPPORTED, function->at,
                    "a kernel and its functions may have at most %d instructions; split it", MAX_INSTRUCTIONS);
@@ -104,7 +107,7 @@ static bool stands_alone(const struct instruction *instruction)
 {
     enum op_kind kind = kind_of(instruction);
     return is_strong_access(instruction) || kind == KIND_FENCE || kind == KIND_BARRIER || kind == KIND_SLEEP ||
-           reads_clock(instruction);
+           reads_clock(instruction) || is_copy_group(instruction);
 }
 
 static void lay_out_routine(struct program *program, uint32_t index)

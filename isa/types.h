@@ -11,6 +11,7 @@ enum type_class { CLASS_NONE, CLASS_PREDICATE, CLASS_BITS, CLASS_UNSIGNED, CLASS
 #define TYPES(X)                \
     X(none, NONE, 0, none)      \
     X(pred, PREDICATE, 1, pred) \
+    X(b1, BITS, 1, b1)          \
     X(b8, BITS, 8, b8)          \
     X(b16, BITS, 16, b16)       \
     X(b32, BITS, 32, b32)       \

@@ -11,6 +11,7 @@ include tests/core.mk
 include tests/config.mk
 include tests/frontend.mk
 include tests/profile.mk
+include tests/tensor.mk
 include tests/viewer.mk
 
 if HAVE_CMOCKA

@@ -288,7 +288,9 @@ static void parse_tuning(struct parser *p)
             function->min_blocks = parse_number(p, "a number of blocks");
         } else if (take_if(p, ".maxnreg")) {
             function->max_registers = parse_number(p, "a number of registers");
-        } else if (take_if(p, ".reqnctapercluster") || take_if(p, ".maxclusterrank") || take_if(p, ".abi_preserve") ||
+        } else if (take_if(p, ".reqnctapercluster")) {
+            function->cluster_blocks = min_u64(parse_extent(p, extent), UINT32_MAX);
+        } else if (take_if(p, ".maxclusterrank") || take_if(p, ".abi_preserve") ||
                    take_if(p, ".abi_preserve_control")) {
             parse_extent(p, extent);
         } else if (take_if(p, ".pragma")) {

@@ -61,6 +61,9 @@ static struct operand parse_special(struct parser *p, struct token name, enum ty
                        special_info[i].bits, type_info[type].name);
         return (struct operand){OPERAND_SPECIAL, type, .index = i};
     }
+    struct operand operand;
+    if (read_cluster_special(p, (struct token){name.kind, whole, name.at}, type, &operand))
+        return operand;
     if (is_unsupported_special(whole))
         parse_refuse(p, name.at, "the special register '%.*s' is not supported", TEXT_ARGS(whole));
     parse_fail(p, name.at, "%s'%.*s' is not declared", *whole.start == '%' ? "register " : "", TEXT_ARGS(whole));
@@ -85,8 +88,9 @@ static struct operand parse_named(struct parser *p, enum type type, uint32_t rul
     const struct binding *binding = find_from(p, p->scope, name.text);
     if (!binding) {
         struct operand special = parse_special(p, name, type);
+        name.text.length = (size_t)(p->previous.text.start - name.text.start) + p->previous.text.length;
         if (rules & IS_RESULT)
-            parse_fail(p, name.at, "%s cannot be written", special_info[special.index].spelling);
+            parse_fail(p, name.at, "%.*s cannot be written", TEXT_ARGS(name.text));
         return special;
     }
     if (binding->kind == BOUND_REGISTER) {
@@ -122,7 +126,7 @@ struct operand parse_value(struct parser *p, enum type type, uint32_t rules)
     return operand;
 }
 
-static void parse_address(struct parser *p, const struct instruction *instruction)
+void parse_address(struct parser *p, const struct instruction *instruction)
 {
     struct location at = p->token.at;
     bool bracketed = take_if(p, "[");
@@ -423,8 +427,14 @@ void parse_instruction(struct parser *p, struct token first)
         parse_barrier_reduction(p, &instruction);
     else if (uses_image(&instruction))
         parse_image_operands(p, &instruction);
+    else if (instruction.matrix)
+        parse_matrix_operands(p, &instruction);
+    else if (kind_of(&instruction) == KIND_COPY)
+        parse_copy_operands(p, &instruction);
     else
         parse_by_pattern(p, &instruction);
+    if (instruction.op >= OP_cluster_arrive && instruction.op <= OP_getctarank)
+        note_cluster_use(p, opcode.at);
 
     instruction.guard = guard;
     instruction.operand_count = p->operands.count;

@@ -5,17 +5,6 @@
 #include "isa/bits.h"
 #include "isa/parse/parser.h"
 
-enum { MAX_WORDS = 16 };
-
-/* Words have no dots. */
-struct mnemonic {
-    struct text whole, opcode;
-    struct text words[MAX_WORDS];
-    uint32_t word_count;
-    enum type types[MAX_WORDS];
-    uint32_t type_count;
-};
-
 static bool same_text(struct text a, const char *start, size_t length)
 {
     return a.length == length && !memcmp(a.start, start, length);
@@ -34,6 +23,8 @@ static int32_t match_spelling(const struct mnemonic *mnemonic, const char *spell
 
 static bool match_types(const struct mnemonic *mnemonic, const struct op_info *row)
 {
+    if (row->types == ANY_TYPES)
+        return true;
     uint32_t wanted = (row->types != 0) + (row->second_types != 0);
     enum opcode op = (enum opcode)(row - op_info);
     bool names_third = op == OP_cvt_pack && mnemonic->type_count == 3 && mnemonic->types[2] == TYPE_b32;
@@ -51,8 +42,9 @@ static uint32_t match_choice(const struct mnemonic *mnemonic, const char *choice
 {
     for (;; choices++) {
         size_t length = strcspn(choices, "|] ");
-        for (uint32_t i = 0; i < mnemonic->word_count; i++)
-            if (!(used & bit(i)) && same_text(mnemonic->words[i], choices, length))
+        for (uint32_t i = 0, shape[3]; i < mnemonic->word_count; i++)
+            if (!(used & bit(i)) && (*choices == '#' ? read_shape(mnemonic->words[i], shape)
+                                                     : same_text(mnemonic->words[i], choices, length)))
                 return (uint32_t)bit(i);
         choices += length;
         if (*choices != '|')
@@ -63,6 +55,7 @@ static uint32_t match_choice(const struct mnemonic *mnemonic, const char *choice
 struct mismatch {
     struct text missing; /* choices of which one is needed */
     struct text extra;   /* a word that does not belong */
+    uint32_t matched;    /* words that do */
 };
 
 static struct mismatch match_modifiers(const struct mnemonic *mnemonic, const char *pattern, uint32_t used)
@@ -79,6 +72,7 @@ static struct mismatch match_modifiers(const struct mnemonic *mnemonic, const ch
     }
     if (used != low_bits(mnemonic->word_count))
         mismatch.extra = mnemonic->words[lowest_bit(~used)];
+    mismatch.matched = count_bits(used);
     return mismatch;
 }
 
@@ -106,7 +100,10 @@ static struct instruction build_form(struct parser *p, struct location at, const
             apply_word(&form, mnemonic->words[i]);
     if (is_video(op))
         describe_video(p, &form, mnemonic->types, saturates);
+    imply_mbarrier_order(&form);
     const char *wrong = instruction_flaw(&form);
+    if (!wrong)
+        wrong = read_matrix_form(p, mnemonic, &form);
     if (wrong)
         parse_refuse(p, at, "cannot run '%.*s': %s", TEXT_ARGS(mnemonic->whole), wrong);
     /* Like a .b128 register, such an access is a vector of two halves. */
@@ -137,12 +134,14 @@ static struct instruction find_form(struct parser *p, struct location at, const 
         struct mismatch mismatch = match_modifiers(mnemonic, op_info[op].modifiers, (uint32_t)used);
         if (!mismatch.missing.length && !mismatch.extra.length)
             return build_form(p, at, mnemonic, op);
-        if (!nearest.missing.length && !nearest.extra.length)
+        if ((!nearest.missing.length && !nearest.extra.length) || mismatch.matched > nearest.matched)
             nearest = mismatch;
     }
     if (nearest.extra.length)
         parse_refuse(p, at, "cannot run '%.*s': .%.*s is unknown or not supported here", TEXT_ARGS(mnemonic->whole),
                      TEXT_ARGS(nearest.extra));
+    if (text_is(nearest.missing, "#"))
+        parse_refuse(p, at, "cannot run '%.*s': it needs a shape, such as .m16n16k16", TEXT_ARGS(mnemonic->whole));
     if (nearest.missing.length)
         parse_refuse(p, at, "cannot run '%.*s': it needs one of the modifiers %.*s", TEXT_ARGS(mnemonic->whole),
                      TEXT_ARGS(nearest.missing));

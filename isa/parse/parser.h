@@ -49,6 +49,17 @@ struct scope {
     uint32_t parent, depth, frame_top;
 };
 
+enum { MAX_WORDS = 16 };
+
+/* Words have no dots. */
+struct mnemonic {
+    struct text whole, opcode;
+    struct text words[MAX_WORDS];
+    uint32_t word_count;
+    enum type types[MAX_WORDS];
+    uint32_t type_count;
+};
+
 struct label_use {
     struct token name;
     uint32_t scope;
@@ -155,6 +166,19 @@ static inline void push(struct parser *p, struct operand operand)
 struct operand parse_value(struct parser *p, enum type type, uint32_t rules);
 /* Pushes the elements of "{a, b, ...}" or of a vector register, or one plain value. Returns how many. */
 uint32_t parse_vector(struct parser *p, enum type type, uint32_t rules);
+void parse_address(struct parser *p, const struct instruction *instruction);
+
+/* matrix.c */
+bool read_shape(struct text word, uint32_t shape[3]);
+/* Gives a matrix instruction its form. Returns what is wrong with it, or NULL. */
+const char *read_matrix_form(struct parser *p, const struct mnemonic *mnemonic, struct instruction *instruction);
+void parse_matrix_operands(struct parser *p, struct instruction *instruction);
+
+/* async.c */
+void imply_mbarrier_order(struct instruction *form);
+void parse_copy_operands(struct parser *p, struct instruction *instruction);
+void note_cluster_use(struct parser *p, struct location at);
+bool read_cluster_special(struct parser *p, struct token name, enum type type, struct operand *operand);
 
 /* video.c. The form gets what its mnemonic says, and each instruction a copy with its selectors. */
 void describe_video(struct parser *p, struct instruction *form, const enum type types[3], bool saturates);

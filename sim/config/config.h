@@ -7,10 +7,20 @@
 #include "isa/diag.h"
 
 /* The classes of arithmetic, each with a rate and a latency. */
-enum unit { UNIT_FP32, UNIT_INT, UNIT_MULTIPLY, UNIT_SHIFT, UNIT_CONVERT, UNIT_FP64, UNIT_SFU, ARITHMETIC_UNITS };
+enum unit {
+    UNIT_FP32,
+    UNIT_INT,
+    UNIT_MULTIPLY,
+    UNIT_SHIFT,
+    UNIT_CONVERT,
+    UNIT_FP64,
+    UNIT_SFU,
+    UNIT_TENSOR,
+    ARITHMETIC_UNITS
+};
 
-/* The hardware that they occupy. A config names the first four: alu, int, fp64, sfu. */
-enum pipe { PIPE_ALU, PIPE_INT, PIPE_FP64, PIPE_SFU, ARITHMETIC_PIPES };
+/* The hardware that they occupy. A config names them alu, int, fp64, sfu and tensor. */
+enum pipe { PIPE_ALU, PIPE_INT, PIPE_FP64, PIPE_SFU, PIPE_TENSOR, ARITHMETIC_PIPES };
 
 /* The greatest values of keys by which arrays are sized. */
 enum { MAX_SCHEDULERS = 16, MAX_REGISTER_BANKS = 32, MAX_COLLECTORS = 16 };

@@ -6,7 +6,8 @@ enum { QUEUE_HOP_CYCLES = 4 }; /* what a read spends entering and leaving the qu
 
 double config_peak_flops(const struct config *config, enum unit unit)
 {
-    uint64_t operations = unit == UNIT_FP32 || unit == UNIT_FP64 || unit == UNIT_MULTIPLY ? 2 : 1;
+    uint64_t operations =
+        unit == UNIT_FP32 || unit == UNIT_FP64 || unit == UNIT_MULTIPLY || unit == UNIT_TENSOR ? 2 : 1;
     uint64_t per_cycle = config->sm_count * config->units[unit].lanes * config->alu_clock_ratio * operations;
     return (double)per_cycle * (double)config->core_mhz * 1e6;
 }

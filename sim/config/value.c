@@ -55,7 +55,7 @@ static const char *choice_word(enum field_kind kind, uint64_t index)
 {
     static const char *const flags[] = {"false", "true", "no", "yes", "off", "on", "0", "1", NULL};
     static const char *const pipes[ARITHMETIC_PIPES + 1] = {
-        [PIPE_ALU] = "alu", [PIPE_INT] = "int", [PIPE_FP64] = "fp64", [PIPE_SFU] = "sfu"};
+        [PIPE_ALU] = "alu", [PIPE_INT] = "int", [PIPE_FP64] = "fp64", [PIPE_SFU] = "sfu", [PIPE_TENSOR] = "tensor"};
     switch (kind) {
     case KIND_FLAG: return flags[index];
     case KIND_PIPE: return pipes[index];

@@ -238,12 +238,15 @@ bool device_launch(struct device *device, const struct launch *launch, struct la
     grid.params = params;
     grid.brood = &brood;
     grid.watchers = watched ? malloc(grid.code->program->size) : NULL;
+    grid.further_accesses = watched ? malloc(MAX_FURTHER_ACCESSES * sizeof(struct access)) : NULL;
     if (params && grid.param_bytes)
         memcpy(params, launch->params, grid.param_bytes);
-    bool finished =
-        params && (grid.watchers || !watched) ? run_grid(device, launch, &grid, result, diag) : diag_no_memory(diag);
+    bool finished = params && ((grid.watchers && grid.further_accesses) || !watched)
+                        ? run_grid(device, launch, &grid, result, diag)
+                        : diag_no_memory(diag);
     brood_hand_over(&brood, launch->kernel->module, launch->descendants);
     free(params);
     free(grid.watchers);
+    free(grid.further_accesses);
     return finished;
 }

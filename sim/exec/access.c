@@ -7,9 +7,8 @@
 
 enum { MAX_ATOMIC_ELEMENTS = 8 };
 
-/* Where a checked access starts on the host; NULL after reporting a fault. */
-static char *locate(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
-                    bool writes)
+char *locate_range(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
+                   uint32_t alignment, bool writes)
 {
     const struct block *block = lanes->warp->block;
     char *host = NULL;
@@ -28,10 +27,16 @@ static char *locate(struct lanes *lanes, const struct op *op, uint32_t lane, str
             !(writes && allocation->is_constant))
             host = allocation->host + (at.offset - allocation->address);
     }
-    if (host && !(at.offset & (bytes - 1)))
+    if (host && !(at.offset & (alignment - 1)))
         return host;
-    report_bad_access(lanes, op, lane, at, bytes, writes, host != NULL);
+    report_bad_access(lanes, op, lane, at, host ? alignment : bytes, writes, host != NULL);
     return NULL;
+}
+
+static char *locate(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
+                    bool writes)
+{
+    return locate_range(lanes, op, lane, at, bytes, bytes, writes);
 }
 
 /* Every value is moved whole and in order, since other host threads may be watching it. */
@@ -135,7 +140,7 @@ bool write_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint
     return host;
 }
 
-static void note_change(struct lanes *lanes, uint32_t lane, struct address at)
+void note_change(struct lanes *lanes, uint32_t lane, struct address at)
 {
     struct warp *warp = lanes->warp;
     if (at.space == SPACE_LOCAL)

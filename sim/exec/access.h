@@ -42,6 +42,13 @@ bool read_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint6
 bool write_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint64_t address, uint32_t bytes,
                    uint64_t value);
 
+/* Where a checked access starts on the host; NULL after reporting a fault. `alignment` is a power of two. */
+char *locate_range(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
+                   uint32_t alignment, bool writes);
+
+/* Tells the watch on forward progress that memory has changed. */
+void note_change(struct lanes *lanes, uint32_t lane, struct address at);
+
 handler load_by_lane, store_by_lane, atomic_by_lane;
 
 #endif

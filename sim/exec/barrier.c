@@ -1,4 +1,5 @@
 /* Block barriers. Lanes may arrive one by one; a PTX warp counts as 32 threads once all its living lanes have. */
+#include "isa/matrix.h"
 #include "sim/exec/control.h"
 #include "sim/exec/fault.h"
 #include "sim/exec/observer.h"
@@ -130,11 +131,30 @@ void barrier_recount(struct warp *warp)
         open_if_complete(warp, id);
 }
 
-bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled)
+/* Programs rely on one warp's wgmma being complete only when that of its whole warpgroup is, so a commit is a barrier.
+ */
+static bool name_barrier(const struct lanes *lanes, const struct op *op, uint32_t lane, uint32_t *id,
+                         uint32_t *expected)
 {
     const struct instruction *instruction = op->instruction;
     const struct place *sources = op->places + instruction->result_count;
-    bool has_count = source_count(instruction) - instruction->result_count == 2;
+    uint32_t first_thread = lanes->warp->index * lanes->warp->half_count * LANES + lanes->first_lane;
+    if (instruction->op == OP_cluster_wait || instruction->op == OP_wgmma_commit) {
+        *expected = instruction->op == OP_wgmma_commit ? WARPGROUP_WARPS * LANES : 0;
+        *id = *expected ? FIRST_WARPGROUP_BARRIER + first_thread / *expected : CLUSTER_BARRIER;
+        return true;
+    }
+    *id = (uint32_t)read_lane(lanes, sources[0], lane);
+    *expected =
+        source_count(instruction) - instruction->result_count == 2 ? (uint32_t)read_lane(lanes, sources[1], lane) : 0;
+    return (*id < CLUSTER_BARRIER && *expected % LANES == 0) ||
+           report_fault(lanes, op, lane, DIAG_ILLEGAL_INSTRUCTION,
+                        "barrier %u with %u threads: barriers are 0 to 15, and counts are multiples of 32", *id,
+                        *expected);
+}
+
+bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled)
+{
     struct path *path = warp->current;
     if (enabled != path->mask)
         path_split(warp, path, path->mask & ~enabled)->pc++;
@@ -143,13 +163,9 @@ bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled)
     for (uint32_t half = 0; half < warp->half_count; half++) {
         if (!half_of(enabled, half))
             continue;
-        const struct lanes *lanes = &warp->halves[half];
-        uint32_t lane = lowest_bit(half_of(enabled, half)), id = (uint32_t)read_lane(lanes, sources[0], lane);
-        uint32_t expected = has_count ? (uint32_t)read_lane(lanes, sources[1], lane) : 0;
-        if (id >= BARRIER_COUNT || expected % LANES)
-            return report_fault(lanes, op, lane, DIAG_ILLEGAL_INSTRUCTION,
-                                "barrier %u with %u threads: barriers are 0 to 15, and counts are multiples of 32", id,
-                                expected);
+        uint32_t id, expected;
+        if (!name_barrier(&warp->halves[half], op, lowest_bit(half_of(enabled, half)), &id, &expected))
+            return false;
         if (path->state == PATH_AT_BARRIER && path->barrier != id)
             path = path_split(warp, path, enabled & lanes_of_half(half));
         path->state = PATH_AT_BARRIER;

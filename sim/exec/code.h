@@ -44,10 +44,11 @@ struct op {
     uint64_t offset;                /* added to an address */
     uint32_t guard_offset, guard_flip;
     bool guarded;
-    bool polls;          /* it may be how a thread waits for another */
-    bool frame_relative; /* the address counts from the start of the frame's local memory */
-    bool swaps, inverts; /* a comparison, in terms of its handler's */
-    bool leaves_early;   /* see struct basic_block */
+    bool polls;            /* it may be how a thread waits for another */
+    bool frame_relative;   /* the address counts from the start of the frame's local memory */
+    bool swaps, inverts;   /* a comparison, in terms of its handler's */
+    bool leaves_early;     /* see struct basic_block */
+    bool needs_whole_warp; /* it is a matrix instruction, or one follows in its stretch */
     enum space space : 8;
     uint32_t stretch_end, target, meeting; /* pcs; `meeting` may be NO_INDEX */
     const struct instruction *instruction;

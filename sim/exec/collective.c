@@ -76,6 +76,8 @@ static uint64_t result_for(const struct meeting *meeting, const struct instructi
     enum modifier mode = modifier_of(instruction, GROUP_MODE);
     if (instruction->op == OP_activemask)
         return group;
+    if (instruction->op == OP_elect)
+        return lowest_bit(group);
     if (instruction->op == OP_redux)
         return reduce(meeting, instruction, group);
     uint32_t found = lanes_with(meeting, group, instruction->op == OP_match ? meeting->values[lane] : 1);
@@ -101,6 +103,8 @@ static void take(const struct meeting *meeting, struct lanes *lanes, const struc
         write_lane(lanes, op->places[0], lane, result);
         if (instruction->op == OP_match)
             write_lane(lanes, op->places[1], lane, result != 0);
+        else if (instruction->op == OP_elect)
+            write_lane(lanes, op->places[1], lane, result == lane);
     }
 }
 

@@ -16,6 +16,8 @@ void path_exit(struct warp *warp, struct path *path);
 bool path_release_join(struct warp *warp, const struct path *path);
 /* Drops empty paths, completes joins, and chooses warp->current. */
 void warp_settle(struct warp *warp);
+/* Those of its lanes that wait, before a matrix instruction, for the rest of their PTX warp. */
+lanemask path_short_of_lanes(const struct warp *warp, const struct path *path);
 /* Joins ready paths that have come to the same place. */
 void warp_merge_paths(struct warp *warp);
 void warp_abandon(struct warp *warp);

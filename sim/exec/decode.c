@@ -165,7 +165,7 @@ static void decode_operands(struct decoder *d, struct op *op)
     if (instruction->operand_count > OP_PLACES)
         op->extra = places = ARENA_NEW(d->arena, struct place, instruction->operand_count);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        bool is_address = accesses_memory(instruction) && i == instruction->result_count;
+        bool is_address = has_address(instruction) && i == instruction->result_count;
         places[i] =
             is_address ? decode_address(d, op, instruction->operands[i]) : place_of(d, instruction->operands[i]);
         if (i < OP_PLACES)
@@ -179,6 +179,9 @@ static void decode_instruction(struct decoder *d, uint32_t index, enum vector_ba
     struct op *op = &d->code->ops[d->routine->first_pc + index];
     *op = (struct op){.instruction = instruction, .guarded = is_guarded(instruction), .polls = polls(d, instruction)};
     decode_flow(d, op, index);
+    for (uint32_t pc = d->routine->first_pc + index + 1;
+         instruction->matrix && pc-- > 0 && d->code->ops[pc].stretch_end == op->stretch_end;)
+        d->code->ops[pc].needs_whole_warp = true;
     if (op->guarded) {
         op->guard_offset = register_place(d, instruction->guard.index).offset;
         op->guard_flip = instruction->guard.negated ? ALL_LANES : 0;

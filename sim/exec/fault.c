@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "isa/names.h"
+#include "sim/exec/control.h"
 
 enum { MAX_CALLS_SHOWN = 8, MAX_WAITS_SHOWN = 12, MAX_TEXT_SHOWN = 120 };
 
@@ -106,6 +107,8 @@ static void describe_path(const struct warp *warp, const struct path *path, bool
                     barrier->arrived / LANES, barrier->expected ? barrier->expected / LANES : block->live_halves);
     } else if (path->state == PATH_AT_COLLECTIVE) {
         diag_append(diag, "waiting for the other lanes of its member mask, at ");
+    } else if (path_short_of_lanes(warp, path)) {
+        diag_append(diag, "waiting for the rest of the warp, which a matrix instruction needs, at ");
     } else if (is_stuck) {
         diag_append(diag, "spinning on address 0x%" PRIx64, warp->polled_address);
         if (memory_find(block->grid->memory, warp->polled_address)) {

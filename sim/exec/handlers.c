@@ -5,17 +5,20 @@
 #include "isa/arith/evaluate.h"
 #include "sim/exec/access.h"
 #include "sim/exec/control.h"
+#include "sim/exec/tensor/tensor.h"
 #include "sim/texture/instructions.h"
 
 const char *const vector_backend_names[BACKEND_COUNT] = {"best", "portable", "avx2", "avx512"};
 
 static const struct {
-    handler_chooser *arithmetic, *comparison, *access;
+    handler_chooser *arithmetic, *comparison, *access, *product;
 } backends[BACKEND_COUNT] = {
-    [BACKEND_PORTABLE] = {choose_arithmetic_portable, choose_comparison_portable, choose_access_portable},
+    [BACKEND_PORTABLE] = {choose_arithmetic_portable, choose_comparison_portable, choose_access_portable,
+                          choose_product_portable},
 #ifdef __x86_64__
-    [BACKEND_AVX2] = {choose_arithmetic_avx2, choose_comparison_avx2, choose_access_avx2},
-    [BACKEND_AVX512] = {choose_arithmetic_avx512, choose_comparison_avx512, choose_access_avx512},
+    [BACKEND_AVX2] = {choose_arithmetic_avx2, choose_comparison_avx2, choose_access_avx2, choose_product_avx2},
+    [BACKEND_AVX512] = {choose_arithmetic_avx512, choose_comparison_avx512, choose_access_avx512,
+                        choose_product_avx512},
 #endif
 };
 
@@ -125,6 +128,8 @@ static bool with_rounding(struct lanes *lanes, const struct op *op, uint32_t mas
 static handler *lane_handler(const struct op *op)
 {
     const struct instruction *instruction = op->instruction;
+    if (choose_tensor_handler(op))
+        return choose_tensor_handler(op);
     switch (kind_of(instruction)) {
     case KIND_LOAD: return load_by_lane;
     case KIND_STORE: return store_by_lane;
@@ -151,10 +156,11 @@ void choose_handler(struct op *op, enum vector_backend backend)
         op->run = choose_image_handler(op, backend);
         return;
     }
-    handler_chooser *choose = accesses_memory(instruction) ? backends[backend].access
-                              : instruction->op == OP_setp ? backends[backend].comparison
-                                                           : backends[backend].arithmetic;
-    op->wrapped = reads_clock(instruction) ? NULL : choose(op);
+    handler_chooser *choose = is_product(instruction)        ? backends[backend].product
+                              : accesses_memory(instruction) ? backends[backend].access
+                              : instruction->op == OP_setp   ? backends[backend].comparison
+                                                             : backends[backend].arithmetic;
+    op->wrapped = reads_clock(instruction) || choose_tensor_handler(op) ? NULL : choose(op);
     if (op->wrapped) {
         op->run = host_rounding(instruction) == FE_TONEAREST ? op->wrapped : with_rounding;
     } else {

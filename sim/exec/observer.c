@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/exec/access.h"
+#include "sim/exec/tensor/tensor.h"
 #include "sim/texture/instructions.h"
 
 void observers_subscribe(struct grid *grid)
@@ -40,7 +40,12 @@ static void offset_lanes(uint64_t *restrict addresses, const void *restrict base
 
 void observe_access(const struct warp *warp, const struct op *op, lanemask enabled, struct access *access)
 {
+    if (describe_tensor_accesses(warp, op, enabled, access))
+        return;
     memset(access->in_space, 0, sizeof access->in_space);
+    access->kind = kind_of(op->instruction);
+    access->is_served_elsewhere = false;
+    access->next = NULL;
     access->bytes = access_bytes(op->instruction);
     if (uses_image(op->instruction)) {
         observe_image_access(warp, op, enabled, access);

@@ -5,12 +5,19 @@
 
 #include "sim/exec/warp.h"
 
-/* Generic addresses are resolved: each lane is in one space, and its address counts within that space. */
+/* Generic addresses are resolved: each lane is in one space, and its address counts within that space.
+ * A copy or a matrix instruction makes several, in which any of the enabled lanes may have no part. */
 struct access {
     lanemask in_space[SPACE_COUNT];
     uint64_t addresses[MAX_WARP_SIZE];
-    uint32_t bytes; /* per lane */
+    uint32_t bytes;            /* per lane; for a copy, any number */
+    enum op_kind kind;         /* KIND_LOAD, KIND_STORE or KIND_ATOMIC */
+    bool is_served_elsewhere;  /* another warp of the warpgroup reads this for all four */
+    const struct access *next; /* valid until the grid's next access is observed */
 };
+
+/* The most is made by a bulk copy of a different size in each lane. */
+enum { MAX_FURTHER_ACCESSES = 2 * MAX_WARP_SIZE };
 
 /* Sent once a data instruction has run, but before a collective, barrier or control instruction takes effect.
  * For a branch, the enabled lanes are those that jump. warp->paths is the divergence state that it ran in. */

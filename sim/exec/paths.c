@@ -155,6 +155,28 @@ static void choose_current(struct warp *warp)
     warp->path_count = kept;
 }
 
+lanemask path_short_of_lanes(const struct warp *warp, const struct path *path)
+{
+    if (path->state != PATH_READY || !warp->block->grid->code->ops[path->pc].needs_whole_warp)
+        return 0;
+    lanemask missing = warp->alive & ~path->mask;
+    return path->mask & ((half_of(missing, 0) ? ALL_LANES : 0) | (half_of(missing, 1) ? ~(lanemask)ALL_LANES : 0));
+}
+
+/* Lanes that were let go early, to keep the warp from hanging, wait for the rest before a matrix instruction. */
+static void choose_whole_path(struct warp *warp)
+{
+    warp_merge_paths(warp);
+    for (uint32_t i = warp->path_count; i-- > 0;)
+        if (path_short_of_lanes(warp, &warp->paths[i]))
+            path_split(warp, &warp->paths[i], path_short_of_lanes(warp, &warp->paths[i]));
+    choose_current(warp);
+    warp->current = NULL;
+    for (struct path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+        if (path->state == PATH_READY && !path_short_of_lanes(warp, path))
+            warp->current = path;
+}
+
 /* Lanes at a join cannot wait for lanes that are in turn waiting for them, at a barrier or a collective. */
 static bool release_any_join(struct warp *warp)
 {
@@ -175,6 +197,8 @@ void warp_settle(struct warp *warp)
         while (gather_at_joins(warp))
             continue;
         choose_current(warp);
+        if (warp->current && path_short_of_lanes(warp, warp->current))
+            choose_whole_path(warp);
     } while (!warp->current && release_any_join(warp));
 }
 

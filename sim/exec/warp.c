@@ -197,7 +197,8 @@ enum step warp_run(struct warp *warp, uint64_t budget)
         bool loops = enabled && (last->target <= last_pc || last->instruction->op == OP_brx);
         if (loops && is_due_for_check(warp) && check_progress(warp))
             step = STEP_SPINNING;
-        if (!stays_whole || step == STEP_SPINNING || (path->join && path->join->pc == path->pc)) {
+        if (!stays_whole || step == STEP_SPINNING || (path->join && path->join->pc == path->pc) ||
+            (active != warp->alive && ops[path->pc].needs_whole_warp)) {
             warp_settle(warp);
             if (!warp->current)
                 break;

@@ -7,7 +7,9 @@
 #include "sim/device/memory.h"
 #include "sim/exec/code.h"
 
-enum { BARRIER_COUNT = 16, MAX_OBSERVERS = 8, MAX_CALL_DEPTH = 10000, MAX_LOCAL_BYTES = 512 << 10 };
+/* After the barriers that a program names come that of the cluster, and one for each warpgroup. */
+enum { CLUSTER_BARRIER = 16, FIRST_WARPGROUP_BARRIER, BARRIER_COUNT = FIRST_WARPGROUP_BARRIER + 8 };
+enum { MAX_OBSERVERS = 8, MAX_CALL_DEPTH = 10000, MAX_LOCAL_BYTES = 512 << 10 };
 
 /* What all the blocks of a launch share. */
 struct grid {
@@ -27,8 +29,9 @@ struct grid {
     FILE *output;
     const struct observer *observers[MAX_OBSERVERS];
     uint32_t observer_count;
-    const struct observer *gate; /* the one that admits lanes; or NULL */
-    uint8_t *watchers;           /* by pc, a bit per observer; may be NULL if there are none */
+    const struct observer *gate;     /* the one that admits lanes; or NULL */
+    uint8_t *watchers;               /* by pc, a bit per observer; may be NULL if there are none */
+    struct access *further_accesses; /* room for MAX_FURTHER_ACCESSES, if there are observers */
 };
 
 /* One host thread's part in a launch. */

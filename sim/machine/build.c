@@ -5,8 +5,8 @@
 /* A stack pointer and what alignment wastes; and what a call's arguments and return address take. */
 enum { SPARE_REGISTERS = 4, CALL_REGISTERS = 8 };
 
-const char *const unit_names[UNIT_COUNT] = {"fp32",   "int",    "multiply", "shift",   "convert", "fp64", "sfu",
-                                            "scalar", "memory", "constant", "shuffle", "control", "fence"};
+const char *const unit_names[UNIT_COUNT] = {"fp32",   "int",    "multiply", "shift",    "convert", "fp64",    "sfu",
+                                            "tensor", "scalar", "memory",   "constant", "shuffle", "control", "fence"};
 
 static void number_accesses(struct machine *machine, struct machine_instruction *code, uint32_t count)
 {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "isa/bits.h"
+#include "isa/matrix.h"
 #include "sim/machine/passes.h"
 
 static const char unit_letters[ARITHMETIC_UNITS + 1] = "fimscdu";
@@ -143,6 +144,9 @@ static uint8_t unit_for(const struct lowering *lowering, const struct node *node
             return node->is_scalar ? UNIT_SCALAR : UNIT_INT;
         return node->is_scalar || instruction->space == SPACE_CONST || instruction->space == SPACE_PARAM ? UNIT_CONSTANT
                                                                                                          : UNIT_MEMORY;
+    case KIND_COPY: return UNIT_MEMORY;
+    case KIND_MATRIX: return UNIT_SHUFFLE;
+    case KIND_QUERY: return UNIT_INT;
     case KIND_FENCE: return UNIT_FENCE;
     case KIND_COLLECTIVE:
         return instruction->op == OP_bar_warp                                                             ? UNIT_CONTROL
@@ -157,8 +161,12 @@ void expand_node(struct lowering *lowering, uint32_t index)
     const struct node *node = &lowering->nodes[index];
     if (node->dropped)
         return;
+    if (kind_of(node->instruction) == KIND_WARPGROUP)
+        emit(lowering, index, UNIT_MEMORY, true)->source_count = (uint8_t)min_u64(node->source_count, 2);
     if (kind_of(node->instruction) <= KIND_MOVE)
         follow_recipe(lowering, index, recipe_for(lowering, node));
+    else if (is_product(node->instruction))
+        expand_product(lowering, index);
     else
         write_results(lowering, node->instruction, emit(lowering, index, unit_for(lowering, node), true));
 }

@@ -218,7 +218,7 @@ void fuse_pairs(struct lowering *lowering)
                 continue;
             struct node *producer = &lowering->nodes[value->definer];
             if (!producer->dropped && !is_guarded(producer->instruction) &&
-                absorbs(consumer, producer, accesses_memory(consumer->instruction) && j == 0, value->uses > 1))
+                absorbs(consumer, producer, has_address(consumer->instruction) && j == 0, value->uses > 1))
                 take_over_sources(lowering, consumer, id, producer);
         }
     }

@@ -14,13 +14,14 @@ enum { UNIT_SCALAR = ARITHMETIC_UNITS, UNIT_MEMORY, UNIT_CONSTANT, UNIT_SHUFFLE,
 
 extern const char *const unit_names[UNIT_COUNT];
 
-enum { MAX_MACHINE_SOURCES = 8, MAX_MACHINE_RESULTS = 4, MAX_BANK_READS = 8 };
+enum { MAX_MACHINE_SOURCES = 12, MAX_MACHINE_RESULTS = 8, MAX_BANK_READS = 8 };
 
 struct machine_instruction {
     uint32_t pc;
     uint8_t unit;
     uint8_t source_count, result_count, bank_read_count;
     uint8_t access;                /* for memory and constant units: which of the stretch's accesses it replays */
+    uint16_t repeats;              /* further turns of its unit that it takes */
     uint8_t banks[MAX_BANK_READS]; /* one for each 32-bit register that it reads */
     uint32_t sources[MAX_MACHINE_SOURCES], results[MAX_MACHINE_RESULTS]; /* scoreboard entries */
 };

@@ -48,6 +48,9 @@ void find_scalar_work(struct lowering *lowering);
 /* expand.c: appends a node's machine instructions. */
 void expand_node(struct lowering *lowering, uint32_t index);
 
+/* products.c */
+void expand_product(struct lowering *lowering, uint32_t index);
+
 /* schedule.c */
 void schedule_stretch(struct lowering *lowering, struct machine_instruction *code, uint32_t count);
 

@@ -33,7 +33,8 @@ static bool may_alias(const struct instruction *a, const struct instruction *b)
     if ((kind_of(a) == KIND_LOAD && kind_of(b) == KIND_LOAD) || modifier_of(a, GROUP_READ_ONLY) ||
         modifier_of(b, GROUP_READ_ONLY))
         return false;
-    return a->space == b->space || a->space == SPACE_GENERIC || b->space == SPACE_GENERIC;
+    return kind_of(a) == KIND_COPY || kind_of(b) == KIND_COPY || a->space == b->space || a->space == SPACE_GENERIC ||
+           b->space == SPACE_GENERIC;
 }
 
 static bool must_follow(const struct lowering *lowering, const struct machine_instruction *later,

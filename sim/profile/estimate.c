@@ -49,6 +49,7 @@ static double work_of(const struct config *config, const struct profiled_instruc
     case PART_INT: return instruction->kind == KIND_FLOAT || instruction->kind > KIND_MOVE ? 0 : issued;
     case PART_FP64: return instruction->is_fp64 ? issued : 0;
     case PART_SFU: return uses_sfu || instruction->kind == KIND_CONVERT ? (double)count[CTR_warp_instructions] : 0;
+    case PART_TENSOR: return (double)count[CTR_tensor_operations];
     default: return issued;
     }
 }

@@ -32,19 +32,17 @@ static bool find_majority(const uint64_t *values, uint32_t count, uint64_t *winn
     return 2 * votes > count;
 }
 
-static uint64_t stride_of(const struct instruction_event *event)
+static uint64_t stride_of(const uint64_t *addresses, lanemask lanes)
 {
-    const uint64_t *addresses = event->access->addresses;
     uint64_t gaps[MAX_WARP_SIZE], stride = 0;
     uint32_t count = 0;
-    FOR_EACH_BIT (lane, event->enabled & event->enabled >> 1)
+    FOR_EACH_BIT (lane, lanes & lanes >> 1)
         gaps[count++] = max_u64(addresses[lane], addresses[lane + 1]) - min_u64(addresses[lane], addresses[lane + 1]);
     return !count || find_majority(gaps, count, &stride) ? stride : NO_STRIDE;
 }
 
-static void note_target(struct samples *samples, const struct instruction_event *event)
+static void note_target(struct samples *samples, const struct instruction_event *event, uint32_t lane)
 {
-    uint32_t lane = lowest_bit(event->enabled);
     for (enum space space = 0; space < SPACE_COUNT; space++)
         if (event->access->in_space[space] & bit(lane))
             samples->space = space;
@@ -59,17 +57,20 @@ static void note_target(struct samples *samples, const struct instruction_event 
 static void sample(void *context, const struct instruction_event *event)
 {
     struct samples *samples = &((struct probe *)context)->by_pc[event->pc];
-    if (!event->enabled)
+    lanemask lanes = 0;
+    for (enum space space = 0; space < SPACE_COUNT; space++)
+        lanes |= event->access->in_space[space];
+    if (!lanes)
         return;
     if (!samples->seen)
-        note_target(samples, event);
+        note_target(samples, event, lowest_bit(lanes));
     uint64_t slot = samples->seen < SAMPLE_COUNT ? samples->seen : scramble(samples->seen) % (samples->seen + 1);
     samples->seen++;
     if (slot >= SAMPLE_COUNT)
         return;
-    samples->had_neighbours |= (event->enabled & event->enabled >> 1) != 0;
-    samples->strides[slot] = stride_of(event);
-    samples->addresses[slot] = event->access->addresses[lowest_bit(event->enabled)];
+    samples->had_neighbours |= (lanes & lanes >> 1) != 0;
+    samples->strides[slot] = stride_of(event->access->addresses, lanes);
+    samples->addresses[slot] = event->access->addresses[lowest_bit(lanes)];
 }
 
 static bool watches(void *context, const struct instruction *instruction)

@@ -41,6 +41,7 @@ static const struct hint part_hints[PART_COUNT] = {
     [PART_INT] = {"simplify the integer and index arithmetic", IDLE_LANES},
     [PART_FP64] = {"use 32-bit floats where they are enough", IDLE_LANES},
     [PART_SFU] = {"use fewer divisions, roots and transcendentals", IDLE_LANES},
+    [PART_TENSOR] = {"multiply narrower types, or smaller matrices", 0},
     [PART_ISSUE] = {"run fewer instructions", IDLE_LANES},
 };
 

@@ -20,6 +20,7 @@ const struct term part_terms[PART_COUNT] = {
     [PART_INT] = {"int", "the integer pipe"},
     [PART_FP64] = {"fp64", "the FP64 pipe"},
     [PART_SFU] = {"sfu", "the special-function pipe"},
+    [PART_TENSOR] = {"tensor", "the tensor cores"},
     [PART_ISSUE] = {"issue", "instruction issue"},
 };
 
@@ -56,6 +57,7 @@ static void compute_busy(const struct config *config, const struct tally *total,
         [PART_LINK] = CTR_interconnect_busy_cycles, [PART_LDST] = CTR_ldst_busy_cycles,
         [PART_ALU] = CTR_alu_busy_cycles,           [PART_INT] = CTR_int_busy_cycles,
         [PART_FP64] = CTR_fp64_busy_cycles,         [PART_SFU] = CTR_sfu_busy_cycles,
+        [PART_TENSOR] = CTR_tensor_busy_cycles,
     };
     const uint64_t *count = total->counters;
     metrics->working_cycles = count[CTR_cycles] - min_u64(count[CTR_cycles], config->launch_overhead);

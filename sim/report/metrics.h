@@ -6,7 +6,19 @@
 #include "sim/result.h"
 
 /* What can be busy. From PART_LINK on, each SM has its own. */
-enum part { PART_DRAM, PART_L2, PART_LINK, PART_LDST, PART_ALU, PART_INT, PART_FP64, PART_SFU, PART_ISSUE, PART_COUNT };
+enum part {
+    PART_DRAM,
+    PART_L2,
+    PART_LINK,
+    PART_LDST,
+    PART_ALU,
+    PART_INT,
+    PART_FP64,
+    PART_SFU,
+    PART_TENSOR,
+    PART_ISSUE,
+    PART_COUNT
+};
 
 /* A part this busy sets the pace. */
 #define SATURATED 0.6

@@ -68,7 +68,9 @@ static void describe_arithmetic(const struct page *page, struct row *row)
         const char *name;
         enum counter operations;
         enum unit unit;
-    } widths[] = {{"FP32", CTR_fp32_operations, UNIT_FP32}, {"FP64", CTR_fp64_operations, UNIT_FP64}};
+    } widths[] = {{"FP32", CTR_fp32_operations, UNIT_FP32},
+                  {"FP64", CTR_fp64_operations, UNIT_FP64},
+                  {"matrix", CTR_tensor_operations, UNIT_TENSOR}};
     for (size_t i = 0; i < COUNT_OF(widths); i++) {
         double rate = ratio(page->count[widths[i].operations], page->metrics.seconds);
         if (rate > 0)

@@ -184,6 +184,7 @@ static void add_up(struct model *model)
     counters[CTR_int_busy_cycles] = pipe_busy_cycles(model, PIPE_INT);
     counters[CTR_fp64_busy_cycles] = pipe_busy_cycles(model, PIPE_FP64);
     counters[CTR_sfu_busy_cycles] = pipe_busy_cycles(model, PIPE_SFU);
+    counters[CTR_tensor_busy_cycles] = pipe_busy_cycles(model, PIPE_TENSOR);
     counters[CTR_dram_busy_cycles] = dram_busy_cycles(model);
     for (uint32_t i = 0; i < config->l2_slices; i++)
         counters[CTR_l2_busy_cycles] =
@@ -203,16 +204,18 @@ static bool run_chip(struct chip *chip)
     struct model *model = &chip->model;
     struct run *run = model->launch->run;
     struct grid *grid = model->launch->grid;
-    const struct observer footprints = footprint_observer(model), counting = counting_observer(model);
+    const struct observer footprints = footprint_observer(model), counting = counting_observer(model),
+                          copies = copies_observer(model);
     grid->observers[grid->observer_count++] = &footprints;
     grid->observers[grid->observer_count++] = &counting;
+    grid->observers[grid->observer_count++] = &copies;
     observers_subscribe(grid);
     if (model->watcher)
         model->watcher->started(model->watcher->context, grid, model->machine, &model->launch->occupancy);
     bool finished = arena_run(&model->arena, run->diag, simulate, chip);
     if (model->watcher)
         model->watcher->ended(model->watcher->context, model->now);
-    grid->observer_count -= 2;
+    grid->observer_count -= 3;
     observers_subscribe(grid);
     run_collect(run, &model->runner);
     if (run->exceeded_capacity) {

@@ -1,4 +1,5 @@
 /* The counters that depend on the PTX alone, kept per instruction. */
+#include "isa/matrix.h"
 #include "sim/timing/model.h"
 
 static uint32_t float_operations(const struct instruction *instruction)
@@ -48,6 +49,11 @@ static void count_instruction(void *context, const struct instruction_event *eve
     case KIND_BRANCH:
         counters[CTR_branches] += is_guarded(instruction) || instruction->op == OP_brx;
         counters[CTR_divergent_branches] += diverges(event);
+        break;
+    case KIND_WARPGROUP:
+    case KIND_MATRIX:
+        counters[CTR_tensor_operations] +=
+            2 * matrix_multiply_adds(instruction->matrix) / LANES * lanes_in_mask(event->enabled);
         break;
     case KIND_BARRIER: counters[CTR_barriers] += event->enabled != 0; break;
     default: break;

@@ -7,7 +7,12 @@
 #define LOCAL_PHYSICAL ((uint64_t)1 << 46)
 #define PARAM_PHYSICAL ((uint64_t)1 << 45)
 
-enum { MAX_SECTORS = MAX_WARP_SIZE * 4, MAX_SHARED_BANKS = 64, WORDS_PER_SECTOR = SECTOR_BYTES / 4 };
+enum {
+    MAX_SECTORS = MAX_WARP_SIZE * 4,
+    MAX_SHARED_BANKS = 64,
+    WORDS_PER_SECTOR = SECTOR_BYTES / 4,
+    WIDEST_ACCESS = 16
+};
 
 struct sector {
     uint64_t number;
@@ -80,7 +85,7 @@ static inline uint64_t physical_address(const struct block *block, const struct 
 }
 
 static void add_global(struct model *model, struct operation *operation, const struct instruction_event *event,
-                       lanemask lanes)
+                       const struct access *access, lanemask lanes)
 {
     static const enum counter requests[] = {CTR_global_load_requests, CTR_global_store_requests,
                                             CTR_global_atomic_requests};
@@ -91,8 +96,7 @@ static void add_global(struct model *model, struct operation *operation, const s
     sectors.count = sectors.collisions = sectors.highest = 0;
     bool atomic = operation->kind == KIND_ATOMIC;
     FOR_EACH_BIT (lane, lanes)
-        touch(&sectors, physical_address(event->warp->block, &recent, event->access->addresses[lane]),
-              event->access->bytes, atomic);
+        touch(&sectors, physical_address(event->warp->block, &recent, access->addresses[lane]), access->bytes, atomic);
     request_lines(model, operation, &sectors, false);
     count(model, event->pc, requests[operation->kind - KIND_LOAD], 1);
     count(model, event->pc, touched[operation->kind - KIND_LOAD], sectors.count);
@@ -147,30 +151,32 @@ static struct bank_load load_on_banks(struct bank_rule rule, const struct access
 }
 
 static void add_shared(struct model *model, struct operation *operation, const struct instruction_event *event,
-                       lanemask lanes)
+                       const struct access *access, lanemask lanes)
 {
     const struct config *config = model->config;
-    struct bank_rule rule = bank_rule_for(config, event->access->bytes);
+    struct bank_rule rule = bank_rule_for(config, access->bytes);
+    bool atomic = operation->kind == KIND_ATOMIC && !is_mbarrier_access(event->op->instruction);
+    uint32_t passes = 0, conflicts = 0;
     for (lanemask window = low_bits(rule.group); window & low_bits(config->warp_size); window <<= rule.group) {
         lanemask members = lanes & window;
         if (!members)
             continue;
-        struct bank_load load = load_on_banks(rule, event->access, members);
-        bool atomic = operation->kind == KIND_ATOMIC;
-        operation->shared_passes +=
-            rule.passes_per_row * (atomic ? load.lanes * config->shared_atomic_passes : load.rows);
-        operation->shared_conflicts += rule.passes_per_row * (load.rows - 1);
+        struct bank_load load = load_on_banks(rule, access, members);
+        passes += rule.passes_per_row * (atomic ? load.lanes * config->shared_atomic_passes : load.rows);
+        conflicts += rule.passes_per_row * (load.rows - 1);
     }
-    if (operation->kind == KIND_ATOMIC) {
+    if (atomic) {
         struct sectors sectors;
         sectors.count = sectors.collisions = sectors.highest = 0;
         FOR_EACH_BIT (lane, lanes)
-            touch(&sectors, event->access->addresses[lane], event->access->bytes, true);
+            touch(&sectors, access->addresses[lane], access->bytes, true);
         count(model, event->pc, CTR_atomic_collisions, sectors.collisions);
     }
+    operation->shared_passes += passes;
+    operation->shared_conflicts += conflicts;
     count(model, event->pc, CTR_shared_requests, 1);
-    count(model, event->pc, CTR_shared_passes, operation->shared_passes);
-    count(model, event->pc, CTR_shared_conflicts, operation->shared_conflicts);
+    count(model, event->pc, CTR_shared_passes, passes);
+    count(model, event->pc, CTR_shared_conflicts, conflicts);
 }
 
 static void add_constants(struct model *model, struct operation *operation, const struct instruction_event *event)
@@ -194,8 +200,36 @@ static void add_constants(struct model *model, struct operation *operation, cons
 static bool skips_l1(const struct config *config, const struct instruction *instruction)
 {
     enum modifier caching = modifier_of(instruction, GROUP_CACHING);
-    return is_strong_access(instruction) || caching == MOD_cg ||
+    return is_strong_access(instruction) || caching == MOD_cg || instruction->op == OP_cp_bulk_load ||
            bypass_policies[config->l1_bypass].skips_l1(modifier_of(instruction, GROUP_READ_ONLY));
+}
+
+static void add_access(struct model *model, struct operation *operation, const struct instruction_event *event,
+                       const struct access *access)
+{
+    const lanemask *in_space = access->in_space;
+    if (in_space[SPACE_SHARED])
+        add_shared(model, operation, event, access, in_space[SPACE_SHARED]);
+    if (in_space[SPACE_GLOBAL] | in_space[SPACE_CONST])
+        add_global(model, operation, event, access, in_space[SPACE_GLOBAL] | in_space[SPACE_CONST]);
+    if (in_space[SPACE_LOCAL])
+        add_local(model, operation, event, in_space[SPACE_LOCAL]);
+}
+
+/* A bulk copy costs what it would if a warp made it, with the widest accesses. */
+static void add_ranges(struct model *model, struct operation *operation, const struct instruction_event *event,
+                       const struct access *ranges)
+{
+    enum space space = ranges->in_space[SPACE_SHARED] ? SPACE_SHARED : SPACE_GLOBAL;
+    struct access part = {.bytes = WIDEST_ACCESS};
+    FOR_EACH_BIT (owner, ranges->in_space[space]) {
+        for (uint32_t done = 0; done < ranges->bytes; done += LANES * WIDEST_ACCESS) {
+            part.in_space[space] = low_bits(min_u64((ranges->bytes - done) / WIDEST_ACCESS, LANES));
+            for (uint32_t lane = 0; lane < LANES; lane++)
+                part.addresses[lane] = ranges->addresses[owner] + done + lane * WIDEST_ACCESS;
+            add_access(model, operation, event, &part);
+        }
+    }
 }
 
 static void record(void *context, const struct instruction_event *event)
@@ -203,24 +237,22 @@ static void record(void *context, const struct instruction_event *event)
     struct model *model = context;
     const struct config *config = model->config;
     const struct machine_site *site = &model->machine->sites[event->pc];
-    const lanemask *in_space = event->access->in_space;
     if (site->unit != UNIT_MEMORY && site->unit != UNIT_CONSTANT)
         return;
     struct operation *operation = operation_create(model);
     ((struct timed_warp *)event->warp->owner)->accesses[site->access] = operation;
-    operation->kind = kind_of(event->op->instruction);
+    operation->kind = event->op->instruction->op == OP_cp_bulk_store ? KIND_STORE : event->access->kind;
     if (site->unit == UNIT_CONSTANT) {
         add_constants(model, operation, event);
         return;
     }
     operation->skips_l1 = skips_l1(config, event->op->instruction);
     operation->address_ticks = config->warp_size * TICKS_PER_CYCLE / (config->ldst_lanes * config->alu_clock_ratio);
-    if (in_space[SPACE_SHARED])
-        add_shared(model, operation, event, in_space[SPACE_SHARED]);
-    if (in_space[SPACE_GLOBAL] | in_space[SPACE_CONST])
-        add_global(model, operation, event, in_space[SPACE_GLOBAL] | in_space[SPACE_CONST]);
-    if (in_space[SPACE_LOCAL])
-        add_local(model, operation, event, in_space[SPACE_LOCAL]);
+    if (kind_of(event->op->instruction) == KIND_COPY)
+        copy_begin(event->warp->owner, operation, event);
+    for (const struct access *access = event->access; access; access = access->next)
+        if (!access->is_served_elsewhere)
+            (access->bytes > WIDEST_ACCESS ? add_ranges : add_access)(model, operation, event, access);
 }
 
 static bool watches(void *context, const struct instruction *instruction)

@@ -45,6 +45,21 @@ struct line_request {
     uint16_t rounds; /* of an atomic, summed over its sectors; of a store, the sectors that it does not fill */
 };
 
+struct copy {
+    struct copy *next;    /* in flight on its SM */
+    uint64_t warp, block; /* numbers */
+    int64_t group;
+    uint32_t mbarrier; /* that it will tell; or NO_INDEX */
+    bool is_bulk;
+};
+
+struct awaited_copies {
+    bool is_set;
+    uint32_t pc, mbarrier; /* NO_INDEX for groups */
+    int64_t groups;        /* those before this one */
+    bool is_bulk;
+};
+
 /* One warp's memory instruction, from its execution until its last reply. */
 struct operation {
     struct operation *next;
@@ -52,11 +67,12 @@ struct operation {
     uint64_t warp_number; /* the slot may have a new warp by the time that replies come */
     const struct machine_instruction *instruction;
     enum op_kind kind;
-    bool skips_l1;
+    bool skips_l1, is_copy;
     uint32_t shared_passes, shared_conflicts, address_ticks;
     LIST(struct line_request) requests;
     uint32_t requests_sent, awaited;
     uint64_t done_at;
+    struct copy copy;
 };
 
 struct waiter {
@@ -143,6 +159,8 @@ struct timed_warp {
     struct wait *scoreboard;                      /* by entry: the latest write */
     struct operation **accesses;
     uint32_t operations_in_flight;
+    int64_t copy_groups[2]; /* committed: plain, bulk */
+    struct awaited_copies awaited;
 };
 
 struct timed_block {
@@ -185,6 +203,7 @@ struct sm {
     struct ldst_unit ldst;
     struct timed_warp *warps;
     struct timed_block *blocks;
+    struct copy *copies;
     uint32_t block_count;
     uint64_t active_since, active_cycles;
 };
@@ -257,6 +276,12 @@ void scheduler_settle(struct model *model, const struct sm *sm, struct scheduler
 /* footprint.c and counting.c: observers. The first turns addresses into operations for the machine form to replay. */
 struct observer footprint_observer(struct model *model);
 struct observer counting_observer(struct model *model);
+
+/* copies.c: asynchronous copies, and an observer of the instructions that wait for them. */
+void copy_begin(struct timed_warp *warp, struct operation *operation, const struct instruction_event *event);
+void copy_end(struct sm *sm, const struct copy *copy);
+bool copies_hold(struct timed_warp *warp); /* for a warp that awaits some */
+struct observer copies_observer(struct model *model);
 
 /* ldst.c: the load/store unit, L1 and the constant cache, and the SM's end of the interconnect. */
 struct operation *operation_create(struct model *model);

@@ -206,7 +206,8 @@ static void issue(struct model *model, struct sm *sm, struct timed_warp *warp, b
     if (unit->pipe == PIPE_LDST || unit->pipe == PIPE_CONSTANT) {
         start_operation(model, warp);
     } else {
-        port_occupy(&scheduler->pipes[unit->pipe]->port, model->now, unit->ticks);
+        port_occupy(&scheduler->pipes[unit->pipe]->port, model->now,
+                    (uint64_t)unit->ticks * (1 + instruction->repeats));
         reserve_results(warp, model->now + delay + unit->latency, STALL_dependency);
     }
     if (unit->pipe == PIPE_LDST || (unit->is_shared && sm->ldst.length < model->config->ldst_queue))

@@ -34,12 +34,30 @@ static void consult_scoreboard(struct model *model, struct timed_warp *warp)
             wait = later_of(wait, warp->scoreboard[instruction->results[i]]);
     if (instruction->unit == UNIT_FENCE && warp->operations_in_flight)
         wait = (struct wait){NEVER, instruction->pc, STALL_fence};
+    if (warp->awaited.is_set && copies_hold(warp))
+        wait = (struct wait){NEVER, warp->awaited.pc, STALL_memory};
     scheduler_set_wait(model, warp, wait);
+}
+
+/* Any warp of the SM may be waiting for it, through an mbarrier. */
+static void complete_copy(struct model *model, const struct operation *operation)
+{
+    struct sm *sm = operation->warp->sm;
+    copy_end(sm, &operation->copy);
+    for (struct timed_warp *warp = sm->warps; warp < sm->warps + model->launch->occupancy.warps; warp++) {
+        if (!warp->next || !warp->awaited.is_set || copies_hold(warp))
+            continue;
+        struct wait arrival = {max_u64(operation->done_at, model->now), warp->awaited.pc, STALL_memory};
+        warp->earliest = later_of(warp->earliest, arrival);
+        consult_scoreboard(model, warp);
+    }
 }
 
 void warp_complete_operation(struct model *model, const struct operation *operation)
 {
     struct timed_warp *warp = operation->warp;
+    if (operation->is_copy)
+        complete_copy(model, operation);
     if (warp->number != operation->warp_number)
         return;
     warp->operations_in_flight--;

@@ -108,10 +108,10 @@ static void on_instruction(void *context, const struct instruction_event *event)
     }
     if (!recording->keeps_lanes || !event->enabled)
         return;
-    for (uint32_t space = 0; event->access && space < SPACE_COUNT; space++)
-        if (event->access->in_space[space] && space != SPACE_PARAM)
-            stage_lanes(recording, LANES_ACCESS, event->pc, space, event->access->in_space[space],
-                        event->access->addresses);
+    for (const struct access *access = event->access; access; access = access->next)
+        for (uint32_t space = 0; space < SPACE_COUNT; space++)
+            if (access->in_space[space] && space != SPACE_PARAM)
+                stage_lanes(recording, LANES_ACCESS, event->pc, space, access->in_space[space], access->addresses);
     if (!recording->keeps_values)
         return;
     if (event->op->run)
