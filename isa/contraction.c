@@ -1,5 +1,6 @@
 #include "isa/contraction.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "isa/arith/evaluate.h"
@@ -10,11 +11,12 @@
 struct fact {
     uint32_t product; /* the multiplication that it is the result or a copy of; or NO_INDEX */
     bool negated;
-    bool is_constant;
+    bool is_constant, is_fixed; /* the latter also if it is a word of the constant bank, which needs no register */
     uint64_t constant;
     uint32_t block; /* of the assembler's, which ends in more places than a chain does */
     /* Of a product */
     uint32_t uses, fused_uses;
+    bool merges;
     bool stays_rounded; /* some use needs it so, and the assembler then fuses none of those that are left */
     /* Of an instruction that takes a product's factors */
     bool fuses;
@@ -23,10 +25,12 @@ struct fact {
 
 struct pass {
     struct arena *arena;
-    const struct instruction *code; /* as written */
+    const struct module *module;
+    struct function *function; /* the copy */
+    struct instruction *code;
     struct dataflow dataflow;
     struct fact *facts;
-    struct function *rewritten;
+    uint32_t *last_writers; /* by register, of the instructions that have been rewritten */
 };
 
 static const struct fact unknown = {.product = NO_INDEX};
@@ -41,9 +45,6 @@ static bool source_is_constant(const struct pass *pass, uint32_t index, uint32_t
 {
     const struct operand *operand = source_of(&pass->code[index], source);
     const struct fact *fact = fact_of(pass, index, source);
-    if (operand->kind == OPERAND_REGISTER && pass->dataflow.write_count[operand->index] == 1 &&
-        pass->dataflow.writers[operand->index].count)
-        fact = &pass->facts[*pass->dataflow.writers[operand->index].items];
     bool is_immediate = operand->kind == OPERAND_IMMEDIATE;
     *value = ((is_immediate ? operand->value : fact->constant) ^ operand->negated) & low_bits(type_bits(operand->type));
     return is_immediate || fact->is_constant;
@@ -62,6 +63,52 @@ static bool fold_constant(const struct pass *pass, uint32_t index, uint64_t *val
     evaluate(instruction, sources, results);
     *value = results[0];
     return true;
+}
+
+static bool source_is_fixed(const struct pass *pass, uint32_t index, uint32_t source)
+{
+    const struct operand *operand = source_of(&pass->code[index], source);
+    if (operand->kind == OPERAND_VARIABLE)
+        return !pass->module->variables.items[operand->index]->in_frame;
+    return operand->kind == OPERAND_IMMEDIATE || fact_of(pass, index, source)->is_fixed;
+}
+
+static bool result_is_fixed(const struct pass *pass, uint32_t index)
+{
+    const struct instruction *instruction = &pass->code[index];
+    enum opcode op = instruction->op;
+    bool reads_bank = op == OP_ld && (instruction->space == SPACE_CONST || instruction->space == SPACE_PARAM);
+    bool copies = (op == OP_mov && source_count(instruction) == 1) || op == OP_fneg || op == OP_fabs;
+    return (reads_bank || copies) && source_is_fixed(pass, index, 0);
+}
+
+static struct operand *replace_operands(struct pass *pass, uint32_t index, enum opcode op, uint32_t results,
+                                        uint32_t sources)
+{
+    struct instruction *instruction = &pass->code[index];
+    struct operand result = instruction->operands[0];
+    instruction->op = op;
+    instruction->result_count = results;
+    instruction->operand_count = results + sources;
+    instruction->operands = ARENA_NEW(pass->arena, struct operand, results + sources);
+    instruction->operands[0] = result;
+    return instruction->operands;
+}
+
+/* An approximate division by a constant is a multiplication by its reciprocal, if both are normal numbers. */
+static void invert_constant_divisor(struct pass *pass, uint32_t index)
+{
+    uint64_t divisor;
+    if (pass->code[index].op != OP_div_approx || !source_is_constant(pass, index, 1, &divisor))
+        return;
+    float reciprocal = 1 / f32_from_bits((uint32_t)divisor);
+    if (!isnormal(reciprocal) || float_is_subnormal(TYPE_f32, divisor))
+        return;
+    struct operand dividend = *source_of(&pass->code[index], 0),
+                   *operands = replace_operands(pass, index, OP_fmul, 1, 2);
+    operands[1] = dividend;
+    operands[2] = (struct operand){OPERAND_IMMEDIATE, TYPE_f32, .value = f32_bits(reciprocal)};
+    pass->code[index].modifiers[GROUP_ROUNDING] = MOD_NONE;
 }
 
 static bool flushes(const struct instruction *instruction)
@@ -100,9 +147,13 @@ static uint32_t copied_source(const struct pass *pass, uint32_t index, bool *neg
 {
     const struct instruction *instruction = &pass->code[index];
     const struct read *reads = pass->dataflow.steps[index].reads;
+    bool is_half = type_bits(type_info[instruction->type].element) == 16;
     *negates = instruction->op == OP_fneg;
     switch (instruction->op) {
     case OP_mov: return instruction->elements == 1 ? 0 : NO_INDEX;
+    case OP_fmin:
+    case OP_fmax:
+        return reads[0].reg == reads[1].reg && !is_half && !modifier_of(instruction, GROUP_MODE) ? 0 : NO_INDEX;
     case OP_selp: return reads[0].reg == reads[1].reg ? 0 : NO_INDEX;
     case OP_cvt_float: return instruction->type == instruction->second_type && is_plain(instruction) ? 0 : NO_INDEX;
     /* These two have no machine instruction of their own. */
@@ -140,9 +191,12 @@ static bool follow_copy(struct pass *pass, uint32_t index)
 static bool can_fuse(const struct pass *pass, uint32_t index, uint32_t read, uint32_t product)
 {
     const struct instruction *sum = &pass->code[index];
+    /* With a fixed factor, no more registers are live on the way than the product would take. */
+    bool in_reach = pass->facts[index].block == pass->facts[product].block || source_is_fixed(pass, product, 0) ||
+                    source_is_fixed(pass, product, 1);
     return (sum->op == OP_fadd || sum->op == OP_fsub) && !modifier_of(sum, GROUP_ROUNDING) && read < 2 &&
-           sum->type == pass->code[product].type && flushes(sum) == flushes(&pass->code[product]) &&
-           pass->facts[index].block == pass->facts[product].block && fact_of(pass, index, 1 - read)->product != product;
+           sum->type == pass->code[product].type && flushes(sum) == flushes(&pass->code[product]) && in_reach &&
+           fact_of(pass, index, 1 - read)->product != product;
 }
 
 static void count_uses(struct pass *pass, uint32_t index)
@@ -171,20 +225,23 @@ static bool ends_block(const struct instruction *instruction)
 
 static void gather_facts(struct pass *pass)
 {
-    for (uint32_t i = 0, block = 0; i < pass->dataflow.order.count; i++) {
+    for (uint32_t i = 0, block = 0, chain = 0; i < pass->dataflow.order.count; i++) {
         uint32_t index = pass->dataflow.order.items[i];
         const struct step *step = &pass->dataflow.steps[index];
         struct fact *fact = &pass->facts[index];
         bool always_runs = !is_guarded(&pass->code[index]);
-        block += ends_block(&pass->code[index]);
+        block += step->chain != chain || ends_block(&pass->code[index]);
+        chain = step->chain;
+        invert_constant_divisor(pass, index);
         *fact = (struct fact){.product = NO_INDEX, .block = block};
         fact->is_constant = always_runs && fold_constant(pass, index, &fact->constant);
+        fact->is_fixed = fact->is_constant || (always_runs && result_is_fixed(pass, index));
         if (!step->is_needed || fact->is_constant)
             continue;
         if (!always_runs || !follow_copy(pass, index))
             count_uses(pass, index);
-        if (step->escapes && fact->product != NO_INDEX)
-            pass->facts[fact->product].stays_rounded = true;
+        if (step->merges && fact->product != NO_INDEX)
+            pass->facts[fact->product].merges = pass->facts[fact->product].stays_rounded = true;
     }
 }
 
@@ -198,8 +255,7 @@ static void fuse(struct pass *pass, uint32_t index, uint32_t source)
 /* Of two products, the one with fewer uses is fused, or else the first. */
 static void choose_products(struct pass *pass, uint32_t most_uses)
 {
-    for (uint32_t i = 0; i < pass->dataflow.order.count; i++) {
-        uint32_t index = pass->dataflow.order.items[i], uses[2];
+    for (uint32_t index = 0, uses[2]; index < pass->function->code.count; index++) {
         enum opcode op = pass->code[index].op;
         if ((op != OP_fadd && op != OP_fsub) || !pass->dataflow.steps[index].is_needed || pass->facts[index].fuses)
             continue;
@@ -223,54 +279,85 @@ static bool is_absorbed(const struct pass *pass, uint32_t product)
     return fact->fused_uses && fact->fused_uses == fact->uses;
 }
 
-static struct operand *replace_operands(struct pass *pass, uint32_t index, enum opcode op, uint32_t results,
-                                        uint32_t sources)
+static bool can_scale(const struct pass *pass, uint32_t index, uint32_t source)
 {
-    struct instruction *instruction = &pass->rewritten->code.items[index];
-    instruction->op = op;
-    instruction->result_count = results;
-    instruction->operand_count = results + sources;
-    instruction->operands = ARENA_NEW(pass->arena, struct operand, results + sources);
-    instruction->operands[0] = pass->code[index].operands[0];
-    return instruction->operands;
+    const struct fact *term = fact_of(pass, index, source);
+    uint64_t bits;
+    if (term->product == NO_INDEX || !source_is_constant(pass, index, 1 - source, &bits))
+        return false;
+    const struct fact *product = &pass->facts[term->product];
+    float scale = f32_from_bits((uint32_t)bits) * (term->negated ? -1.0F : 1.0F);
+    bool is_offered = scale == 2 || scale == 4 || scale == 8 || scale == 0.5F || scale == 0.25F || scale == 0.125F;
+    return is_offered && pass->code[term->product].type == TYPE_f32 && product->uses == 1 && !product->merges &&
+           !product->fuses;
+}
+
+/* The multiplier can scale its result by 2, 4 or 8 either way before it rounds. */
+static void choose_scalings(struct pass *pass)
+{
+    for (uint32_t i = 0; i < pass->dataflow.order.count; i++) {
+        uint32_t index = pass->dataflow.order.items[i];
+        const struct instruction *instruction = &pass->code[index];
+        const struct fact *fact = &pass->facts[index];
+        bool is_copy = fact->product != NO_INDEX && fact->product != index;
+        if (instruction->op != OP_fmul || instruction->type != TYPE_f32 || !pass->dataflow.steps[index].is_needed ||
+            modifier_of(instruction, GROUP_ROUNDING) > MOD_rn || is_copy || fact->fused_uses)
+            continue;
+        for (uint32_t source = 0; source < 2; source++)
+            if (can_scale(pass, index, source))
+                fuse(pass, index, source);
+    }
 }
 
 /* Makes a multiplication save its factors in two new registers. */
 static void keep_factors(struct pass *pass, uint32_t product)
 {
     static const char *const names[] = {"first factor", "second factor"};
-    const struct instruction *written = &pass->code[product];
+    const struct instruction written = pass->code[product];
     struct operand *operands = replace_operands(pass, product, OP_fmul_keeping, 3, 2);
     for (uint32_t i = 0; i < 2; i++) {
-        operands[1 + i] = (struct operand){OPERAND_REGISTER, written->type, .index = pass->rewritten->registers.count};
-        operands[3 + i] = *source_of(written, i);
-        *LIST_ADD(pass->arena, pass->rewritten->registers) = (struct reg){names[i], written->type};
+        operands[1 + i] = (struct operand){OPERAND_REGISTER, written.type, .index = pass->function->registers.count};
+        operands[3 + i] = *source_of(&written, i);
+        *LIST_ADD(pass->arena, pass->function->registers) = (struct reg){names[i], written.type};
     }
 }
 
-/* `last_writers` holds, by register, the last instruction in the order of the chains that wrote it so far. */
-static const struct operand *factors_of(struct pass *pass, uint32_t product, const uint32_t *last_writers)
+/* Whether a register that the product read still holds that value at the user. */
+static bool still_holds(const struct pass *pass, const struct read *read, uint32_t product, uint32_t user)
 {
-    const struct step *step = &pass->dataflow.steps[product];
-    const struct instruction *multiplication = &pass->rewritten->code.items[product];
-    for (const struct read *read = step->reads; multiplication->result_count == 1 && read < step->reads + 2; read++) {
-        uint32_t writer = read->reg == NO_INDEX ? NO_INDEX : last_writers[read->reg];
-        if (writer != NO_INDEX && writer != read->writer && pass->dataflow.steps[writer].chain == step->chain)
-            keep_factors(pass, product);
-    }
-    return multiplication->operands + 1;
+    const struct step *steps = pass->dataflow.steps;
+    if (read->reg == NO_INDEX || (pass->dataflow.write_count[read->reg] == 1 && read->writer != NO_INDEX))
+        return true;
+    uint32_t last = pass->last_writers[read->reg];
+    return steps[product].chain == steps[user].chain &&
+           (last == NO_INDEX || last == read->writer || steps[last].chain != steps[user].chain);
 }
 
-static void rewrite_sum(struct pass *pass, uint32_t index, const uint32_t *last_writers)
+static const struct operand *factors_of(struct pass *pass, uint32_t product, uint32_t user)
 {
-    static const enum opcode by_signs[2][2] = {{OP_fused_add, OP_fused_sub}, {OP_fused_nadd, OP_fused_nsub}};
+    const struct read *reads = pass->dataflow.steps[product].reads;
+    if (pass->code[product].result_count == 1 &&
+        !(still_holds(pass, &reads[0], product, user) && still_holds(pass, &reads[1], product, user)))
+        keep_factors(pass, product);
+    return pass->code[product].operands + 1;
+}
+
+static void take_factors(struct pass *pass, uint32_t index)
+{
+    static const enum opcode sums[2][2] = {{OP_fused_add, OP_fused_sub}, {OP_fused_nadd, OP_fused_nsub}};
     uint32_t source = pass->facts[index].fused_source;
     const struct fact *term = fact_of(pass, index, source);
+    struct operand other = *source_of(&pass->code[index], 1 - source);
     bool subtracts = pass->code[index].op == OP_fsub;
-    enum opcode op = by_signs[term->negated != (subtracts && source == 1)][subtracts && source == 0];
+    enum opcode op = sums[term->negated != (subtracts && source == 1)][subtracts && source == 0];
+    if (pass->code[index].op == OP_fmul) {
+        op = OP_fmul_scaled;
+        source_is_constant(pass, index, 1 - source, &other.value);
+        other = (struct operand){OPERAND_IMMEDIATE, TYPE_f32, .value = other.value & ~float_sign(TYPE_f32)};
+    }
     struct operand *operands = replace_operands(pass, index, op, 1, 3);
-    memcpy(operands + 1, factors_of(pass, term->product, last_writers), 2 * sizeof *operands);
-    operands[3] = *source_of(&pass->code[index], 1 - source);
+    memcpy(operands + 1, factors_of(pass, term->product, index), 2 * sizeof *operands);
+    operands[3] = other;
 }
 
 /* x * 1 is x, even if that is a NaN. */
@@ -278,26 +365,28 @@ static void drop_unit_factor(struct pass *pass, uint32_t index)
 {
     bool negates;
     uint32_t source = beside_unit_factor(pass, index, &negates);
-    if (source != NO_INDEX && !negates && !flushes(&pass->code[index]))
-        replace_operands(pass, index, OP_mov, 1, 1)[1] = *source_of(&pass->code[index], source);
+    if (source == NO_INDEX || negates || flushes(&pass->code[index]))
+        return;
+    struct operand other = *source_of(&pass->code[index], source);
+    replace_operands(pass, index, OP_mov, 1, 1)[1] = other;
 }
 
 static void rewrite(struct pass *pass)
 {
-    uint32_t *last_writers = ARENA_NEW(pass->arena, uint32_t, pass->rewritten->registers.count);
-    for (uint32_t r = 0; r < pass->rewritten->registers.count; r++)
-        last_writers[r] = NO_INDEX;
+    pass->last_writers = ARENA_NEW(pass->arena, uint32_t, pass->function->registers.count);
+    for (uint32_t r = 0; r < pass->function->registers.count; r++)
+        pass->last_writers[r] = NO_INDEX;
     for (uint32_t i = 0; i < pass->dataflow.order.count; i++) {
         uint32_t index = pass->dataflow.order.items[i], product = pass->facts[index].product;
-        const struct instruction *written = &pass->code[index];
+        struct instruction *instruction = &pass->code[index];
         if (pass->facts[index].fuses)
-            rewrite_sum(pass, index, last_writers);
+            take_factors(pass, index);
         else
             drop_unit_factor(pass, index);
-        pass->rewritten->code.items[index].is_absorbed = product != NO_INDEX && is_absorbed(pass, product);
-        for (uint32_t j = 0; j < written->result_count; j++)
-            if (written->operands[j].kind == OPERAND_REGISTER)
-                last_writers[written->operands[j].index] = index;
+        instruction->is_absorbed = product != NO_INDEX && is_absorbed(pass, product);
+        for (uint32_t j = 0; j < instruction->result_count; j++)
+            if (instruction->operands[j].kind == OPERAND_REGISTER)
+                pass->last_writers[instruction->operands[j].index] = index;
     }
 }
 
@@ -316,20 +405,27 @@ static struct function *copy_function(struct arena *arena, const struct function
 static bool multiplies(const struct function *function)
 {
     for (uint32_t i = 0; i < function->code.count; i++)
-        if (is_plain_multiplication(&function->code.items[i]))
+        if (is_plain_multiplication(&function->code.items[i]) || function->code.items[i].op == OP_div_approx)
             return true;
     return false;
 }
 
-const struct function *contract(struct arena *arena, const struct function *function, const struct flow *flow)
+const struct function *contract(struct arena *arena, const struct module *module, const struct function *function,
+                                const struct flow *flow)
 {
     if (function->is_debug || !multiplies(function))
         return function;
-    struct pass pass = {arena, function->code.items, dataflow_analyse(arena, function, flow),
-                        ARENA_NEW(arena, struct fact, function->code.count), copy_function(arena, function)};
+    struct function *copy = copy_function(arena, function);
+    struct pass pass = {arena,
+                        module,
+                        copy,
+                        copy->code.items,
+                        dataflow_analyse(arena, function, flow),
+                        .facts = ARENA_NEW(arena, struct fact, function->code.count)};
     gather_facts(&pass);
     choose_products(&pass, 1);
     choose_products(&pass, UINT32_MAX - 1);
+    choose_scalings(&pass);
     rewrite(&pass);
-    return pass.rewritten;
+    return copy;
 }

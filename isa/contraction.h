@@ -7,6 +7,7 @@
 #include "isa/flow.h"
 
 /* A rewritten copy with the same flow, or the function itself if there is nothing to rewrite. */
-const struct function *contract(struct arena *arena, const struct function *function, const struct flow *flow);
+const struct function *contract(struct arena *arena, const struct module *module, const struct function *function,
+                                const struct flow *flow);
 
 #endif

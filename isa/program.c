@@ -185,7 +185,7 @@ struct program *program_link(struct arena *arena, const struct module *module, u
     add_callees(arena, program);
     for (uint32_t r = 0; contracts && r < program->routines.count; r++) {
         struct routine *routine = &program->routines.items[r];
-        routine->function = contract(arena, routine->function, &routine->flow);
+        routine->function = contract(arena, module, routine->function, &routine->flow);
     }
     program->sites = ARENA_NEW(arena, struct site, program->size);
     for (uint32_t r = 0; r < program->routines.count; r++)

@@ -114,6 +114,7 @@ static struct real exact_result(const struct instruction *instruction, enum type
     case OP_fsub: return real_add(a, float_decode(type, in[1] ^ float_sign(type)), rounding);
     case OP_fmul:
     case OP_fmul_keeping: return real_multiply(a, b);
+    case OP_fmul_scaled: return real_multiply(real_multiply(a, b), float_decode(type, in[2]));
     case OP_fdiv: return real_divide(a, b);
     case OP_rcp: return real_divide(real_from_integer(1, false), a);
     case OP_sqrt: return real_square_root(a);

@@ -91,7 +91,8 @@ static uint64_t choose_extreme(const struct instruction *instruction, int64_t va
 {
     const struct video_operand *operands = instruction->video->operands;
     bool is_signed = type_is_signed(operands[instruction->op == OP_vset].type);
-    if (instruction->op == OP_vadd || instruction->op == OP_vsub || (shifts(instruction) && instruction->video->saturates))
+    if (instruction->op == OP_vadd || instruction->op == OP_vsub ||
+        (shifts(instruction) && instruction->video->saturates))
         value = sign_extend((uint64_t)value, 32);
     return combine_integers(modifier_of(instruction, GROUP_OPERATION), is_signed ? TYPE_s64 : TYPE_u64, (uint64_t)value,
                             is_signed ? (uint64_t)sign_extend(c, 32) : c);

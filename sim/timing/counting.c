@@ -14,6 +14,7 @@ static uint32_t float_operations(const struct instruction *instruction)
     case OP_fused_sub:
     case OP_fused_nadd:
     case OP_fused_nsub:
+    case OP_fmul_scaled:
     case OP_fmul_keeping:
     case OP_fmul: return elements;
     default: return 0;

@@ -229,13 +229,14 @@ class Writer:
         return encode(kind, self.rng.uniform(-2, 2)) if thread < THREADS - 8 else forms.random_float(self.rng, kind)
 
 
-def program(seed):
+def program(seed, debug=False):
+    """With `debug` the assembler does not optimise, and so rounds every instruction as written."""
     writer = Writer(random.Random(seed))
     body = writer.body()
     words = [writer.float_input(writer.kind, thread) for _ in range(FLOATS) for thread in range(THREADS)]
     words += [writer.rng.getrandbits(32) for _ in range(INTEGERS * THREADS)]
     ptx = f""".version 8.3
-.target sm_90
+.target sm_90{", debug" if debug else ""}
 .address_size 64
 .func (.param .b32 y) scramble(.param .b32 x) {{ .reg .b32 v; ld.param.b32 v, [x]; brev.b32 v, v; st.param.b32 [y], v; }}
 .entry k(.param .u64 in, .param .u64 out) {{
@@ -246,7 +247,8 @@ def program(seed):
     mad.wide.u32 %in, %n, {SLOT}, %in; mad.wide.u32 %out, %n, {SLOT}, %out; mad.lo.u32 %own, %n, {SLOT}, %own;
     {body}
     ret;
-}}"""
+}}
+{".section .debug_info { .b8 0 }" if debug else ""}"""
     return ptx, struct.pack(f"<{len(words)}Q", *words)
 
 

@@ -4,10 +4,16 @@ On a GPU it makes the recordings that the tests compare the simulator with:
 
     python3 tests/hardware/record.py forms > tests/hardware/h100-forms.txt
     python3 tests/hardware/record.py programs > tests/hardware/h100-programs.txt
+    python3 tests/hardware/record.py statements > tests/hardware/h100-statements.txt
+    python3 tests/hardware/record.py random > tests/hardware/h100-random.txt
+    python3 tests/hardware/record.py random-debug > tests/hardware/h100-random-debug.txt
+
+The last two also take the first seed and the number of programs.
 """
 
 import array
 import ctypes
+import functools
 import hashlib
 import random
 import re
@@ -19,6 +25,8 @@ sys.path.insert(0, str(FOLDER.parent / "e2e"))
 
 import driver_client as client  # noqa: E402
 import forms  # noqa: E402
+import random_programs  # noqa: E402
+import statements  # noqa: E402
 
 
 def run(kernel, data, output_bytes, blocks, threads):
@@ -32,11 +40,26 @@ def run(kernel, data, output_bytes, blocks, threads):
     return output
 
 
+def run_ptx(ptx, *arguments):
+    module = client.load(ptx.encode())
+    output = run(client.function("k", module), *arguments)
+    client.must(client.cuda.cuModuleUnload(module))
+    return output
+
+
 def run_forms():
     for name, ptx, data in forms.all_forms():
-        module = client.load(ptx.encode())
-        yield name, run(client.function("k", module), data, forms.THREADS * forms.SLOT, forms.THREADS // 256, 256)
-        client.must(client.cuda.cuModuleUnload(module))
+        yield name, run_ptx(ptx, data, forms.THREADS * forms.SLOT, forms.THREADS // 256, 256)
+
+
+def run_statements():
+    for name, ptx, data in statements.all_statements():
+        yield name, run_ptx(ptx, data, statements.OUTPUT_BYTES, 1, statements.THREADS)
+
+
+def run_random(first=0, count=300, debug=False):
+    for seed in range(first, first + count):
+        yield seed, run_ptx(*random_programs.program(seed, debug), random_programs.OUTPUT_BYTES, 1, random_programs.THREADS)
 
 
 def run_programs():
@@ -50,5 +73,7 @@ def run_programs():
 
 if __name__ == "__main__":
     client.start()
-    for name, output in {"forms": run_forms, "programs": run_programs}[sys.argv[1]]():
+    suites = {"forms": run_forms, "programs": run_programs, "statements": run_statements, "random": run_random}
+    suites["random-debug"] = functools.partial(run_random, debug=True)
+    for name, output in suites[sys.argv[1]](*map(int, sys.argv[2:])):
         print(name, hashlib.sha256(output).hexdigest()[:16], flush=True)

@@ -118,16 +118,17 @@ def hint_statements():
 
 
 def stack_statements():
-    """Each thread takes an amount of its own, writes both ends of it, and reads them back after taking more."""
+    """Each thread takes an amount of its own, writes both ends of it, and reads them back after taking more.
+    The loop would overflow the stack if it did not give back what it takes."""
     take = (
         "and.b64 %a0, %a0, 0xf8; add.u64 %a0, %a0, 16; alloca.u64 %a1, %a0, 64; add.u64 %a0, %a0, %a1; "
         "st.local.b32 [%a1], %r0; st.local.b32 [%a0+-4], %r1;"
     )
-    more = "alloca.u64 %a2, 4096; st.local.b32 [%a2], %r2; st.local.b32 [%a2+4092], %r3;"
+    more = "alloca.u64 %a2, 256; st.local.b32 [%a2], %r2; st.local.b32 [%a2+252], %r3;"
     read = "ld.volatile.b32 %e, [%a1]; ld.volatile.b32 %r2, [%a0+-4]; and.b64 %a1, %a1, 63; mov.b64 %d, {%r2, %r2};"
     read = f"cvta.local.u64 %a0, %a0; cvta.local.u64 %a1, %a1; {read} add.u64 %d, %d, %a1;"
     yield f"{take} {more} {read}", WORDS
-    again = "mov.u32 %e, 200; AGAIN: stacksave.u64 %a3; " + more + " stackrestore.u64 %a3;"
+    again = "mov.u32 %e, 2100; AGAIN: stacksave.u64 %a3; " + more + " stackrestore.u64 %a3;"
     yield f"{take} {again} sub.u32 %e, %e, 1; setp.ne.u32 %p, %e, 0; @%p bra AGAIN; {read}", WORDS
 
 

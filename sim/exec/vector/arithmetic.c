@@ -231,6 +231,7 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
     FLOAT_FORMS(X, fused_sub, rn, PRODUCT_MINUS)                                                                       \
     FLOAT_FORMS(X, fused_nadd, rn, NEGATED_PLUS)                                                                       \
     FLOAT_FORMS(X, fused_nsub, rn, NEGATED_MINUS)                                                                      \
+    SINGLE_FORMS(X, fmul_scaled, rn, SCALED_PRODUCT)                                                                   \
     X(keeping_f32, fmul_keeping, T(f32), ANY, NONE, rn, 0, KEEPING_HANDLER, u32, result32(F(a) * F(b)), NEVER)         \
     X(keeping_ftz, fmul_keeping, T(f32), ANY, NONE, rn, 1, KEEPING_HANDLER, u32, flushed32(Z(a) * Z(b)),               \
       is_smallest_normal)                                                                                              \
@@ -259,6 +260,7 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
 #define PRODUCT_MINUS(x, y, z) fma(x, y, -z)
 #define NEGATED_PLUS(x, y, z) fma(-x, y, z)
 #define NEGATED_MINUS(x, y, z) fma(-x, y, -z)
+#define SCALED_PRODUCT(x, y, z) (float)((double)x * (double)y * (double)z)
 #define QUOTIENT(x, y, z) (x / y)
 #define RECIPROCAL(x, y, z) (1 / x)
 #define ROOT(x, y, z) sqrt(x)
