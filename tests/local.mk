@@ -10,6 +10,7 @@ E2E_TESTS =
 include tests/core.mk
 include tests/config.mk
 include tests/frontend.mk
+include tests/instructions.mk
 include tests/profile.mk
 include tests/tensor.mk
 include tests/viewer.mk
