@@ -1,0 +1,2 @@
+/* reduce.h: what programs look for here is in cooperative_groups.h. */
+#include "../cooperative_groups.h"

@@ -1,0 +1,2 @@
+/* scan.h: what programs look for here is in cooperative_groups.h. */
+#include "../cooperative_groups.h"

@@ -1,0 +1,2 @@
+/* cuda_profiler_api.h: what programs look for here is in cuda_runtime.h. */
+#include "cuda_runtime.h"

@@ -1,0 +1,2 @@
+/* device_atomic_functions.h: what programs look for here is in cuda_runtime.h. */
+#include "cuda_runtime.h"

@@ -1,0 +1,2 @@
+/* vector_functions.h: what programs look for here is in cuda_runtime.h. */
+#include "cuda_runtime.h"
