@@ -11,6 +11,7 @@ int profile_command(int argc, char **argv);
 int view_command(int argc, char **argv);
 int disasm_command(int argc, char **argv);
 int occupancy_command(int argc, char **argv);
+int cc_command(int argc, char **argv);
 int config_command(int argc, char **argv);
 
 /* Prints the error and returns its exit status. */

@@ -2,6 +2,7 @@
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/run_options.h"
+#include "frontend/cli/source.h"
 #include "frontend/launch/job.h"
 
 static const struct option_group listing_options = {
@@ -13,10 +14,10 @@ static const struct option_group listing_options = {
 };
 
 static const struct command_syntax syntax = {
-    .introduction = "Usage: simtlab disasm [OPTIONS] KERNEL.ptx|LAUNCH.yaml\n\n"
+    .introduction = "Usage: simtlab disasm [OPTIONS] KERNEL.ptx|KERNEL.cu|LAUNCH.yaml\n\n"
                     "Lists PTX with its reconvergence points and, beside it, the machine form\n"
                     "whose time the simulator keeps on this chip.\n",
-    .groups = (const struct option_group *const[]){&chip_options, &listing_options, NULL},
+    .groups = (const struct option_group *const[]){&chip_options, &listing_options, &source_options, NULL},
     .examples = "  simtlab disasm --config gcn programs/saxpy/saxpy.ptx\n",
 };
 

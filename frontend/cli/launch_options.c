@@ -3,11 +3,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "frontend/cli/source.h"
 #include "frontend/launch/flags.h"
 #include "isa/bits.h"
 
 const struct option_group launch_options = {
-    "The launch, for a PTX file",
+    "The launch, for a PTX file or the kernels of a .cu file",
     (const struct option_spec[]){
         {"--kernel", "NAME", "its PTX or C++ name (default: the only kernel)"},
         {"--grid", "X[,Y[,Z]]", "blocks (default: 1)"},
@@ -109,6 +110,7 @@ bool launch_options_read_program(const struct command_line *line, struct plan *p
 {
     if (!check_target(line, diag))
         return false;
+    plan->compiler = (struct plan_compiler){source_to_ptx, line};
     return path_is_program(line->target) ? plan_read_program(plan, line->target, diag)
                                          : plan_read_file(plan, line->target, diag);
 }
@@ -117,6 +119,7 @@ bool launch_options_read(const struct command_line *line, struct plan *plan, str
 {
     if (!check_target(line, diag))
         return false;
+    plan->compiler = (struct plan_compiler){source_to_ptx, line};
     bool from_flags = path_is_program(line->target);
     const char *flag = option_from_group(line, &launch_options);
     if (flag && !from_flags)

@@ -12,11 +12,12 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
-    {"run", run_command, "simulate a launch file, a PTX kernel or a program, and report"},
+    {"run", run_command, "simulate a launch file, PTX, CUDA source or a program, and report"},
     {"profile", profile_command, "show what each source line costs, and what to change"},
     {"view", view_command, "watch the warps, cycle by cycle, in a window or a picture"},
     {"disasm", disasm_command, "list a kernel's PTX beside its machine form"},
     {"occupancy", occupancy_command, "show how many blocks fit on an SM, and what stops more"},
+    {"cc", cc_command, "compile CUDA for the simulator, with nvcc's flags"},
     {"config", config_command, "list the chips, or show one"},
 };
 

@@ -4,6 +4,7 @@
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/run_options.h"
+#include "frontend/cli/source.h"
 #include "frontend/launch/job.h"
 #include "isa/bits.h"
 
@@ -23,7 +24,7 @@ static const struct command_syntax syntax = {
                     "       simtlab occupancy [OPTIONS] --block N [--registers N] [--shared BYTES]\n\n"
                     "Shows how many blocks fit on one SM at a time, and how many each resource\n"
                     "would allow. Nothing is run. --config may list several chips.\n",
-    .groups = (const struct option_group *const[]){&chip_options, &block_options, NULL},
+    .groups = (const struct option_group *const[]){&chip_options, &block_options, &source_options, NULL},
     .examples = "  simtlab occupancy --config fermi programs/matmul/launch.yaml\n"
                 "  simtlab occupancy --config fermi,kepler --block 256 --registers 40 --shared 8KiB\n",
 };

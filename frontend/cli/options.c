@@ -30,7 +30,7 @@ static void print_help(const struct command_syntax *syntax)
     printf("\nExamples:\n%s", syntax->examples);
 }
 
-static bool asks_for_help(int argc, char **argv)
+bool options_ask_for_help(int argc, char **argv)
 {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
@@ -82,8 +82,6 @@ static bool take_program(const struct command_syntax *syntax, struct command_lin
     if (!syntax->takes_program)
         return diag_fail(diag, DIAG_BAD_INPUT, "'simtlab %s' takes a launch file or a PTX file, not a program",
                          line->command);
-    if (line->target)
-        return diag_fail(diag, DIAG_BAD_INPUT, "give either '%s' or a program after --, not both", line->target);
     line->program = words;
     return *words || diag_fail(diag, DIAG_BAD_INPUT, "-- must be followed by a program to run");
 }
@@ -102,7 +100,7 @@ static bool parse(const struct command_syntax *syntax, struct command_line *line
             line->second_target = *words;
         } else if (line->target) {
             return diag_fail(diag, DIAG_BAD_INPUT, "there are two targets, '%s' and '%s'%s", line->target, *words,
-                             syntax->takes_program ? "; a program and its arguments go after --" : "");
+                             syntax->takes_program ? "; a program, or a .cu file's arguments, go after --" : "");
         } else {
             line->target = *words;
         }
@@ -110,18 +108,27 @@ static bool parse(const struct command_syntax *syntax, struct command_line *line
     return true;
 }
 
+static bool read_line(const struct command_syntax *syntax, struct command_line *line, char **words, struct diag *diag)
+{
+    if (!parse(syntax, line, words, diag) || (syntax->prepare && !syntax->prepare(line, diag)))
+        return false;
+    return !line->target || !line->program ||
+           diag_fail(diag, DIAG_BAD_INPUT, "give either '%s' or a program after --, not both", line->target);
+}
+
 int options_dispatch(const struct command_syntax *syntax, int argc, char **argv,
                      int (*run)(const struct command_line *line))
 {
-    if (asks_for_help(argc, argv)) {
+    if (options_ask_for_help(argc, argv)) {
         print_help(syntax);
         return STATUS_OK;
     }
     struct diag diag;
     struct given_option *options = calloc((size_t)argc, sizeof *options);
     struct command_line line = {.command = argv[0], .options = options};
-    bool parsed = options ? parse(syntax, &line, argv + 1, &diag) : diag_no_memory(&diag);
+    bool parsed = options ? read_line(syntax, &line, argv + 1, &diag) : diag_no_memory(&diag);
     int status = parsed ? run(&line) : command_fail(&diag);
+    arena_free(&line.arena);
     free(options);
     return status;
 }

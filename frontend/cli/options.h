@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#include "isa/diag.h"
+#include "isa/arena.h"
 
 struct option_spec {
     const char *name;  /* with its dashes */
@@ -19,11 +19,14 @@ struct option_group {
     const struct option_spec *specs; /* ends with a row of NULLs */
 };
 
+struct command_line;
+
 struct command_syntax {
     const char *introduction;                 /* the usage lines and what the command does */
     const struct option_group *const *groups; /* ends with NULL */
     const char *examples;
     bool takes_program, takes_two_targets;
+    bool (*prepare)(struct command_line *line, struct diag *diag); /* may rewrite the parsed line; or NULL */
 };
 
 struct given_option {
@@ -37,7 +40,10 @@ struct command_line {
     size_t option_count;
     const char *target, *second_target; /* or NULL */
     char **program;                     /* what follows --, ending with NULL; or NULL */
+    struct arena arena;                 /* for what `prepare` puts in */
 };
+
+bool options_ask_for_help(int argc, char **argv);
 
 /* Parses the arguments, answers --help, and otherwise returns the exit status that `run` gives. */
 int options_dispatch(const struct command_syntax *syntax, int argc, char **argv,

@@ -4,6 +4,7 @@
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/run_options.h"
+#include "frontend/cli/source.h"
 #include "frontend/cli/target.h"
 #include "frontend/cli/tracing.h"
 #include "frontend/launch/reader.h"
@@ -22,15 +23,18 @@ static const struct option_group profile_options = {
 static const struct command_syntax syntax = {
     .introduction = "Usage: simtlab profile [OPTIONS] LAUNCH.yaml\n"
                     "       simtlab profile [OPTIONS] KERNEL.ptx\n"
+                    "       simtlab profile [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
                     "       simtlab profile [OPTIONS] -- PROGRAM [ARGS...]\n\n"
                     "Says on stderr what to change in each kernel, and what each source line costs.\n"
                     "The launches of one kernel are summed. Compile with -lineinfo to see the source.\n"
                     "The exit status is as for 'simtlab run'.\n",
-    .groups = (const struct option_group *const[]){&profile_options, &chip_options, &simulation_options,
-                                                   &launch_options, &print_options, &trace_options, NULL},
+    .groups =
+        (const struct option_group *const[]){&profile_options, &chip_options, &simulation_options, &launch_options,
+                                             &print_options, &trace_options, &source_options, NULL},
     .examples = "  simtlab profile --config fermi programs/transpose/tiled.yaml\n"
                 "  simtlab profile --html profile.html -- python3 app.py\n",
     .takes_program = true,
+    .prepare = source_prepare_program,
 };
 
 static bool take_launch(void *context, json_t *launch, struct diag *diag)

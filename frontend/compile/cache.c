@@ -138,9 +138,10 @@ static bool read_rule(const char *path, const char *scratch, struct inputs *inpu
     char *rule = file_read(path, MAX_LIST_BYTES, &size, diag), *cursor = rule;
     bool ok = rule != NULL, is_past_target = false;
     for (const char *word; ok && (word = next_word(&cursor));) {
-        if (is_past_target && strncmp(word, scratch, strlen(scratch)) != 0 && !is_listed(inputs, word))
+        if (word[strlen(word) - 1] == ':')
+            is_past_target = true;
+        else if (is_past_target && strncmp(word, scratch, strlen(scratch)) != 0 && !is_listed(inputs, word))
             ok = argz_add(&inputs->names, &inputs->size, word) == 0 || diag_no_memory(diag);
-        is_past_target |= word[strlen(word) - 1] == ':';
     }
     free(rule);
     return ok;

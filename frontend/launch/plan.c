@@ -1,43 +1,32 @@
 #include "frontend/launch/plan.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
-#include "isa/bits.h"
 #include "sim/device/device.h"
 
 static const char *const file_keys[] = {"program", "buffers", "variables", "launches", "format", NULL};
 static const char *const launch_keys[] = {"kernel", "grid", "block", "shared", "args", "repeat", NULL};
 
-static const struct {
-    const char *extension, *compiler;
-} source_kinds[] = {
-    {".cu", "nvcc -ptx -lineinfo"},
-    {".cl",
-     "clang -S -O2 -target nvptx64-nvidia-nvcl -Xclang -mlink-builtin-bitcode -Xclang LIBCLC/nvptx64--nvidiacl.bc"},
-};
-
-static const char *compiler_for(const char *path)
+static bool path_is_source(const char *path)
 {
-    for (size_t i = 0; i < COUNT_OF(source_kinds); i++)
-        if (path_has_extension(path, source_kinds[i].extension))
-            return source_kinds[i].compiler;
-    return NULL;
+    return path_has_extension(path, ".cu") || path_has_extension(path, ".cl");
 }
 
 bool path_is_program(const char *path)
 {
-    return path_has_extension(path, ".ptx") || compiler_for(path);
+    return path_has_extension(path, ".ptx") || path_is_source(path);
 }
 
 bool plan_read_program(struct plan *plan, const char *path, struct diag *diag)
 {
-    const char *compiler = compiler_for(path);
-    if (compiler)
-        return diag_fail_at(
-            diag, DIAG_BAD_INPUT, (struct location){.file = path},
-            "this version runs PTX and does not compile source code; make PTX with\n  %s %s -o %.*s.ptx", compiler,
-            path, (int)(strrchr(path, '.') - path), path);
+    if (path_is_source(path)) {
+        char *ptx_path = pool_array(&plan->pool, PATH_MAX, 1, diag);
+        if (!ptx_path || !plan->compiler.to_ptx(plan->compiler.context, path, ptx_path, diag))
+            return false;
+        path = ptx_path;
+    }
     plan->program_path = path;
     plan->ptx = pool_read_file(&plan->pool, path, MAX_PTX_BYTES, &plan->ptx_size, diag);
     return plan->ptx != NULL;
@@ -136,7 +125,7 @@ bool plan_read_tree(struct plan *plan, const struct node *root, const char *base
     const struct node *program = node_find(root, "program");
     const char *path = NULL;
     if (!program)
-        return fail_at_node(diag, root, "a launch file needs 'program', the name of a PTX file");
+        return fail_at_node(diag, root, "a launch file needs 'program', the name of a PTX or source file");
     return read_path(&reader, program, "'program'", &path) &&
            (plan_read_program(plan, path, diag) || blame_node(diag, program)) && read_buffers(plan, &reader, root) &&
            read_launches(plan, root, diag);

@@ -16,8 +16,15 @@ struct planned_launch {
     uint64_t repeat;
 };
 
-/* Starts zeroed, and needs plan_free even after a failure. */
+/* Turns source code into a PTX file, whose path it writes in PATH_MAX bytes. */
+struct plan_compiler {
+    bool (*to_ptx)(const void *context, const char *source, char *ptx_path, struct diag *diag);
+    const void *context;
+};
+
+/* Starts zeroed but for its compiler, and needs plan_free even after a failure. */
 struct plan {
+    struct plan_compiler compiler;
     struct pool pool;
     struct document *document;
     const char *program_path, *ptx;
@@ -33,7 +40,7 @@ bool plan_read_file(struct plan *plan, const char *path, struct diag *diag);
 /* The tree has the keys of a launch file and must outlive the plan. Paths are relative to the file `base`. */
 bool plan_read_tree(struct plan *plan, const struct node *root, const char *base, struct diag *diag);
 
-/* Reads the PTX alone. Source code is refused, with the command that compiles it. */
+/* Reads the PTX alone, compiling it first if the file is source code. */
 bool plan_read_program(struct plan *plan, const char *path, struct diag *diag);
 
 /* Whether the file's name marks it as PTX or source code, and not as a launch file. */

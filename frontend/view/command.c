@@ -9,6 +9,7 @@
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/program.h"
 #include "frontend/cli/run_options.h"
+#include "frontend/cli/source.h"
 #include "frontend/cli/tracing.h"
 #include "frontend/launch/reader.h"
 #include "frontend/view/options.h"
@@ -27,11 +28,12 @@ static const struct command_syntax syntax = {
                     "as 'simtlab run' takes it, or from a trace that --trace wrote. Two targets,\n"
                     "traces, configs or launches stand side by side. In the window, ? lists the keys.\n",
     .groups = (const struct option_group *const[]){&view_options, &chip_options, &simulation_options, &launch_options,
-                                                   &trace_options, NULL},
+                                                   &trace_options, &source_options, NULL},
     .examples = "  simtlab view --config fermi,gcn programs/mandelbrot/launch.yaml\n"
                 "  simtlab view --launch 2,3 --view warp programs/transpose/launch.yaml\n"
                 "  simtlab view --screenshot sm.png --view sm --at 2000 saxpy.trace\n",
     .takes_program = true,
+    .prepare = source_prepare_program,
     .takes_two_targets = true,
 };
 

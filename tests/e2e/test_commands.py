@@ -36,7 +36,7 @@ class Usage(Case):
             (["run", "missing.yaml"], "missing.yaml"),
             (["run", PROGRAMS / "saxpy"], "this is a folder"),
             (["run", "app"], "goes after --"),
-            (["run", PROGRAMS / "saxpy/saxpy.cu"], "nvcc -ptx"),
+            (["run", PROGRAMS / "saxpy/saxpy.cu", "--cflags", "-c"], "--cflags cannot take"),
             (["run", "bad.ptx", "--block", "1"], "bad.ptx:5:11: error:"),
             (["run", LESSON, LESSON], "two targets"),
             (["run", LESSON, "--func"], "no option --func"),

@@ -1,0 +1,114 @@
+#include "frontend/cli/source.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "frontend/cli/launch_options.h"
+#include "frontend/cli/program.h"
+#include "frontend/launch/reader.h"
+#include "isa/bits.h"
+
+const struct option_group source_options = {
+    "Compiling a .cu file",
+    (const struct option_spec[]){
+        {"--cflags", "'FLAGS'", "flags and more files, as for 'simtlab cc';\nmay be repeated"},
+        {"--clang", NULL, "use clang even if nvcc is on the PATH"},
+        {0},
+    },
+};
+
+static const char *own_folder(struct arena *arena, const char *built, const char *installed, const char *name)
+{
+    char *folder = arena_alloc(arena, PATH_MAX);
+    if (!find_own_file((const char *const[]){built, installed}, 2, name, folder, arena->diag))
+        arena_abandon(arena);
+    return folder;
+}
+
+void source_begin_build(struct build *build)
+{
+    struct arena *arena = build->request.arena;
+    build->header_folder = own_folder(arena, BUILT_HEADER_FOLDER, INSTALLED_HEADER_FOLDER, "cuda_runtime.h");
+    build->library_folder = own_folder(arena, BUILT_DRIVER_FOLDER, INSTALLED_DRIVER_FOLDER, "libcuda.so.1");
+    build_begin(build);
+}
+
+struct compilation {
+    struct arena *arena;
+    const struct command_line *line;
+    const char *source;
+    enum goal goal;
+    const char *result;
+};
+
+static void read_flags(struct request *request, const struct command_line *line)
+{
+    struct words flags = {0};
+    size_t cursor = 0;
+    for (const char *text; (text = option_next(line, "--cflags", &cursor));)
+        words_add_split(request->arena, &flags, text, " \t\r\n");
+    request_read(request, flags.items);
+    request->wants_clang |= option_value(line, "--clang") != NULL;
+    if (request->foreign_flag || request->output || request->goal != GOAL_PROGRAM)
+        arena_fail(request->arena, DIAG_BAD_INPUT, (struct location){0},
+                   "--cflags cannot take %s; build the program with 'simtlab cc', and run it after --",
+                   request->foreign_flag ? request->foreign_flag : "a flag that chooses the output");
+}
+
+static void compile_cuda(void *context)
+{
+    struct compilation *job = context;
+    struct build build = {.request.arena = job->arena, .hides_warnings = option_value(job->line, "--quiet") != NULL};
+    words_add(job->arena, &build.request.inputs, job->source);
+    read_flags(&build.request, job->line);
+    build.request.goal = job->goal;
+    if (job->goal == GOAL_PTX && build.request.inputs.count > 1)
+        arena_fail(job->arena, DIAG_BAD_INPUT, (struct location){.file = build.request.inputs.items[1]},
+                   "only a program with a main() can have several files; #include this one");
+    source_begin_build(&build);
+    job->result = job->goal == GOAL_PTX ? build_source(&build, job->source) : build_program(&build);
+}
+
+static bool cuda_to_ptx(const struct command_line *line, const char *source, char *ptx_path, struct diag *diag)
+{
+    struct arena arena = {0};
+    struct compilation job = {&arena, line, source, GOAL_PTX, NULL};
+    bool compiled = arena_run(&arena, diag, compile_cuda, &job);
+    if (compiled)
+        snprintf(ptx_path, PATH_MAX, "%s", job.result);
+    arena_free(&arena);
+    return compiled;
+}
+
+bool source_to_ptx(const void *line, const char *source, char *ptx_path, struct diag *diag)
+{
+    if (path_has_extension(source, ".cu"))
+        return cuda_to_ptx(line, source, ptx_path, diag);
+    return diag_fail_at(diag, DIAG_BAD_INPUT, (struct location){.file = source},
+                        "this version does not compile OpenCL C; make PTX with clang -target nvptx64-nvidia-nvcl");
+}
+
+static void build_and_replace_target(void *context)
+{
+    struct command_line *line = context;
+    char **arguments = line->target ? line->program : line->program + 1;
+    struct compilation job = {&line->arena, line, line->target ? line->target : *line->program, GOAL_PROGRAM, NULL};
+    compile_cuda(&job);
+    struct words program = {0};
+    words_add(&line->arena, &program, job.result);
+    words_add_all(&line->arena, &program, (const char *const *)arguments);
+    line->target = NULL;
+    line->program = (char **)program.items;
+}
+
+bool source_prepare_program(struct command_line *line, struct diag *diag)
+{
+    const char *named = line->target ? line->target : line->program ? *line->program : "";
+    bool describes_launch = option_from_group(line, &launch_options) || option_from_group(line, &print_options);
+    if (!path_has_extension(named, ".cu") || describes_launch)
+        return true;
+    if (line->second_target)
+        return diag_fail(diag, DIAG_BAD_INPUT, "%s is a program, which takes no second target", named);
+    return arena_run(&line->arena, diag, build_and_replace_target, line);
+}
