@@ -7,4 +7,5 @@ libisa_la_SOURCES = \
 	isa/parse/parser.h isa/parse/lexer.c isa/parse/expression.c isa/parse/scope.c isa/parse/declaration.c \
 	isa/parse/mnemonic.c isa/parse/instruction.c isa/parse/directive.c \
 	isa/arith/float.c isa/arith/float.h isa/arith/evaluate.c isa/arith/evaluate.h isa/arith/families.h \
+	isa/arith/approximate.c isa/arith/sfu.h isa/arith/sfu_tables.c \
 	isa/arith/integer.c isa/arith/float_ops.c isa/arith/convert.c isa/arith/video.c isa/parse/video.c

@@ -8,6 +8,7 @@ UNIT_TESTS =
 E2E_TESTS =
 
 include tests/core.mk
+include tests/approximate.mk
 include tests/config.mk
 include tests/frontend.mk
 include tests/instructions.mk

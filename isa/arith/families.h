@@ -10,6 +10,7 @@ uint64_t evaluate_integer(const struct instruction *instruction, enum type type,
 uint64_t evaluate_bits(const struct instruction *instruction, const uint64_t *in);
 uint64_t evaluate_float(const struct instruction *instruction, enum type type, const uint64_t *in);
 uint64_t evaluate_video(const struct instruction *instruction, const uint64_t *in);
+uint64_t evaluate_approximate(const struct instruction *instruction, enum type type, uint64_t a, uint64_t b);
 uint64_t evaluate_conversion(const struct instruction *instruction, const uint64_t *in);
 
 enum rounding rounding_of(const struct instruction *instruction);

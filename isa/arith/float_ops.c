@@ -1,6 +1,4 @@
-/* Float instructions: their rules for NaNs, flushing and saturation, and the approximate functions. */
-#include <math.h>
-
+/* Float instructions: their rules for NaNs, flushing and saturation. */
 #include "isa/arith/families.h"
 
 enum rounding rounding_of(const struct instruction *instruction)
@@ -22,11 +20,11 @@ uint64_t flush_subnormal(enum type type, uint64_t bits)
     return float_is_subnormal(type, bits) ? bits & float_sign(type) : bits;
 }
 
-/* In a conversion .ftz concerns only f32, and of the doubles only the approximate ones heed it. */
+/* In a conversion .ftz concerns only f32, and doubles never heed it. */
 uint64_t flush_if_asked(const struct instruction *instruction, enum type type, uint64_t bits)
 {
     if (!modifier_of(instruction, GROUP_FLUSH) || (kind_of(instruction) == KIND_CONVERT && type != TYPE_f32) ||
-        (type == TYPE_f64 && kind_of(instruction) != KIND_SFU))
+        type == TYPE_f64)
         return bits;
     return flush_subnormal(type, bits);
 }
@@ -74,35 +72,6 @@ static uint64_t choose_extreme(const struct instruction *instruction, enum type 
         return (float_is_nan(type, a) ? b : a) | forced_sign;
     bool a_is_less = (a ^ b) & sign ? a & sign : (a < b) != ((a & sign) != 0);
     return (a_is_less == (instruction->op == OP_fmin) ? a : b) | forced_sign;
-}
-
-/* Computed in double and rounded once, which is well within the error that the manual allows each of them. */
-static double approximate(const struct instruction *instruction, double a, double b)
-{
-    switch (instruction->op) {
-    case OP_div_approx:
-        /* .approx multiplies by a reciprocal, which is 0 for the largest divisors. */
-        if (modifier_of(instruction, GROUP_ROUNDING) == MOD_approx && fabs(b) > 0x1p126)
-            return a * copysign(0, b);
-        return a / b;
-    case OP_rcp_approx: return 1 / a;
-    case OP_sqrt_approx: return sqrt(a);
-    /* Two roundings in f32, so that vector code can do the same. */
-    case OP_rsqrt: return instruction->type == TYPE_f32 ? 1 / sqrtf((float)a) : 1 / sqrt(a);
-    case OP_sin: return sin(a);
-    case OP_cos: return cos(a);
-    case OP_lg2: return log2(a);
-    case OP_ex2: return exp2(a);
-    default: return tanh(a);
-    }
-}
-
-static uint64_t evaluate_approximate(const struct instruction *instruction, enum type type, uint64_t a, uint64_t b)
-{
-    /* With .ftz these read and write only the upper half of a double. */
-    uint64_t kept = type == TYPE_f64 && modifier_of(instruction, GROUP_FLUSH) ? ~low_bits(32) : UINT64_MAX;
-    double value = approximate(instruction, float_to_double(type, a & kept), float_to_double(type, b));
-    return finish_float(instruction, type, float_decode(TYPE_f64, f64_bits(value))) & kept;
 }
 
 static struct real exact_result(const struct instruction *instruction, enum type type, const uint64_t *in)
@@ -153,6 +122,8 @@ uint64_t evaluate_float(const struct instruction *instruction, enum type type, c
         return 0;
     if (type == TYPE_bf16 && instruction->op == OP_fma && modifier_of(instruction, GROUP_ROUNDING) != MOD_rn)
         return directed_bf16_fma(instruction, x);
+    if (kind_of(instruction) == KIND_SFU)
+        return evaluate_approximate(instruction, type, x[0], x[1]);
     if (instruction->op == OP_copysign)
         return (x[0] & sign) | (x[1] & ~sign);
     if (instruction->op == OP_fmin || instruction->op == OP_fmax)
@@ -163,7 +134,5 @@ uint64_t evaluate_float(const struct instruction *instruction, enum type type, c
             return x[i] | bit(51);
     if (instruction->op == OP_fabs || instruction->op == OP_fneg)
         return float_is_nan(type, x[0]) ? float_nan(type) : instruction->op == OP_fabs ? x[0] & ~sign : x[0] ^ sign;
-    if (kind_of(instruction) == KIND_SFU)
-        return evaluate_approximate(instruction, type, x[0], x[1]);
     return finish_float(instruction, type, exact_result(instruction, type, x));
 }

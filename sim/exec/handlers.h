@@ -14,6 +14,7 @@ handler evaluate_by_lane;
 /* These return NULL if they have nothing for the op. An arithmetic handler rounds as the host is set to. */
 typedef handler *handler_chooser(struct op *op);
 handler_chooser choose_arithmetic_portable, choose_arithmetic_avx2, choose_arithmetic_avx512;
+handler_chooser choose_approximate_portable, choose_approximate_avx2, choose_approximate_avx512;
 handler_chooser choose_comparison_portable, choose_comparison_avx2, choose_comparison_avx512;
 handler_chooser choose_access_portable, choose_access_avx2, choose_access_avx512;
 handler_chooser choose_product_portable, choose_product_avx2, choose_product_avx512;

@@ -113,6 +113,15 @@ def conversion_forms():
         yield f"cvt.{to}.{source}", to, [source]
 
 
+def approximate_forms():
+    for ftz in ["", ".ftz"]:
+        for op in ["rcp", "rsqrt", "sqrt", "ex2", "lg2", "sin", "cos"]:
+            yield f"{op}.approx{ftz}.f32", "f32", ["f32"]
+        yield from ((f"div.{kind}{ftz}.f32", "f32", ["f32", "f32"]) for kind in ["approx", "full"])
+    yield from ((f"{op}.f64", "f64", ["f64"]) for op in ["rcp.approx.ftz", "rsqrt.approx.ftz", "rsqrt.approx"])
+    yield from ((f"tanh.approx.{t}", t, [t]) for t in ["f32", "f16", "bf16x2"])
+
+
 def declaration(kind, name):
     return f".reg .{'pred' if kind == 'pred' else f'b{width(kind)}'} {name};"
 
@@ -156,5 +165,6 @@ def kernel(mnemonic, result, sources):
 
 def all_forms():
     """Yields each form's name, its PTX and its input."""
-    for mnemonic, result, sources in itertools.chain(integer_forms(), float_forms(), conversion_forms()):
+    families = [integer_forms(), float_forms(), approximate_forms(), conversion_forms()]
+    for mnemonic, result, sources in itertools.chain(*families):
         yield mnemonic, kernel(mnemonic, result, sources), b"".join(map(column, sources, itertools.count()))

@@ -1,5 +1,4 @@
-/* Every vector back end against the per-lane rules, for each form that ops.def accepts and a handler exists for;
- * and the approximate functions against the errors that the PTX manual allows. */
+/* Every vector back end against the per-lane rules, for each form that ops.def accepts and a handler exists for. */
 #include <math.h>
 #include <stdio.h>
 
@@ -132,48 +131,6 @@ static void avx512_handlers_follow_the_rules(void **state)
     check_backend(BACKEND_AVX512);
 }
 
-static long double reciprocal(long double x)
-{
-    return 1 / x;
-}
-
-static long double reciprocal_root(long double x)
-{
-    return 1 / sqrtl(x);
-}
-
-static void approximations_are_within_the_manuals_error(void **state)
-{
-    const struct {
-        enum opcode op;
-        long double (*exact)(long double);
-        float least, greatest;
-        double relative, absolute; /* powers of two */
-    } cases[] = {
-        {OP_rcp_approx, reciprocal, 1e-3F, 1e3F, -23, -200},
-        {OP_sqrt_approx, sqrtl, 0, 1e6F, -23, -200},
-        {OP_rsqrt, reciprocal_root, 1, 4, -22.9, -200},
-        {OP_sin, sinl, -6.28F, 6.28F, -200, -20.5},
-        {OP_cos, cosl, -6.28F, 6.28F, -200, -20.5},
-        {OP_lg2, log2l, 0.5F, 2, -200, -22},
-        {OP_ex2, exp2l, -100, 100, -22, -200},
-        {OP_tanh, tanhl, -9, 9, -11, -200},
-    };
-    uint64_t seed = 2;
-    (void)state;
-    for (size_t c = 0; c < COUNT_OF(cases); c++) {
-        struct instruction instruction = {.op = cases[c].op, .type = TYPE_f32, .modifiers[GROUP_ROUNDING] = MOD_approx};
-        for (uint32_t trial = 0; trial < 20000; trial++) {
-            float x =
-                cases[c].least + (cases[c].greatest - cases[c].least) * (float)((double)next_random(&seed) * 0x1p-64);
-            uint64_t out[MAX_LANE_OPERANDS];
-            evaluate(&instruction, (const uint64_t[MAX_LANE_OPERANDS]){f32_bits(x)}, out);
-            long double exact = cases[c].exact(x), error = fabsl(f32_from_bits((uint32_t)out[0]) - exact);
-            assert_true(error <= exp2(cases[c].absolute) + exp2(cases[c].relative) * fabsl(exact));
-        }
-    }
-}
-
 static void fast_division_by_the_largest_floats_gives_zero_as_the_manual_says(void **state)
 {
     struct instruction instruction = {.op = OP_div_approx, .type = TYPE_f32, .modifiers[GROUP_ROUNDING] = MOD_approx};
@@ -191,7 +148,6 @@ int main(void)
         cmocka_unit_test(portable_handlers_follow_the_rules),
         cmocka_unit_test(avx2_handlers_follow_the_rules),
         cmocka_unit_test(avx512_handlers_follow_the_rules),
-        cmocka_unit_test(approximations_are_within_the_manuals_error),
         cmocka_unit_test(fast_division_by_the_largest_floats_gives_zero_as_the_manual_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -72,22 +72,6 @@ typedef uint64_t u64;
 #define Z(x) f32_from_bits(flush_f32(x))
 #define D(x) f64_from_bits(x)
 
-ALWAYS_INLINE u32 result32(float value)
-{
-    return isnan(value) ? F32_CANONICAL_NAN : f32_bits(value);
-}
-
-ALWAYS_INLINE u32 flushed32(float value)
-{
-    return flush_f32(result32(value));
-}
-
-/* It may have been rounded up from a value that is to be flushed. */
-ALWAYS_INLINE bool is_smallest_normal(u32 bits)
-{
-    return (bits & 0x7fffffff) == 0x00800000;
-}
-
 ALWAYS_INLINE bool is_nan32(u32 bits)
 {
     return isnan(F(bits));
@@ -109,11 +93,6 @@ ALWAYS_INLINE u32 greater32(u32 x, u32 y)
 {
     u32 chosen = F(x) > F(y) || is_nan32(y) ? x : y;
     return result32(F(F(x) == F(y) ? x & y : chosen));
-}
-
-ALWAYS_INLINE float fast_divisor(float value)
-{
-    return fabs(value) > 0x1p126F ? copysign(INFINITY, value) : value;
 }
 
 ALWAYS_INLINE u32 saturate_s32(float whole)
@@ -243,16 +222,7 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
     X(fmax32, fmax, T(f32), ANY, NONE, NONE, 0, HANDLER32, greater32(a, b))                                            \
     X(fmin32_ftz, fmin, T(f32), ANY, NONE, NONE, 1, HANDLER32, lesser32(flush_f32(a), flush_f32(b)))                   \
     X(fmax32_ftz, fmax, T(f32), ANY, NONE, NONE, 1, HANDLER32, greater32(flush_f32(a), flush_f32(b)))                  \
-    X(copysign32, copysign, T(f32), ANY, NONE, NONE, 0, HANDLER32, (a & 0x80000000) | (b & 0x7fffffff))                \
-    X(div_full, div_approx, T(f32), ANY, NONE, full, 0, HANDLER32, result32(F(a) / F(b)))                              \
-    X(div_fast, div_approx, T(f32), ANY, NONE, approx, 0, HANDLER32, result32(F(a) / fast_divisor(F(b))))         \
-    SINGLE_FORMS(X, rcp_approx, approx, RECIPROCAL)                                                                    \
-    SINGLE_FORMS(X, sqrt_approx, approx, ROOT)                                                                         \
-    SINGLE_FORMS(X, rsqrt, approx, RECIPROCAL_ROOT)                                                                    \
-    SINGLE_FORMS(X, ex2, approx, EXP2)                                                                                 \
-    SINGLE_FORMS(X, lg2, approx, LOG2)                                                                                 \
-    SINGLE_FORMS(X, sin, approx, SINE)                                                                                 \
-    SINGLE_FORMS(X, cos, approx, COSINE)
+    X(copysign32, copysign, T(f32), ANY, NONE, NONE, 0, HANDLER32, (a & 0x80000000) | (b & 0x7fffffff))
 
 #define SUM(x, y, z) (x + y)
 #define DIFFERENCE(x, y, z) (x - y)
@@ -264,20 +234,13 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
 #define QUOTIENT(x, y, z) (x / y)
 #define RECIPROCAL(x, y, z) (1 / x)
 #define ROOT(x, y, z) sqrt(x)
-#define RECIPROCAL_ROOT(x, y, z) (1 / sqrt(x))
 #define MAGNITUDE(x, y, z) fabs(x)
 #define NEGATION(x, y, z) (-x)
-#define EXP2(x, y, z) (float)exp2((double)x)
-#define LOG2(x, y, z) (float)log2((double)x)
-#define SINE(x, y, z) (float)sin((double)x)
-#define COSINE(x, y, z) (float)cos((double)x)
 
-#define SINGLE_FORMS(X, op, rounding, function)                                                                        \
+#define FLOAT_FORMS(X, op, rounding, function)                                                                         \
     X(op##_f32, op, T(f32), ANY, NONE, rounding, 0, HANDLER32, result32(function(F(a), F(b), F(c))))                   \
     X(op##_ftz, op, T(f32), ANY, NONE, rounding, 1, CAREFUL_HANDLER, u32, u32,                                         \
-      flushed32(function(Z(a), Z(b), Z(c))), is_smallest_normal)
-#define FLOAT_FORMS(X, op, rounding, function)                                                                         \
-    SINGLE_FORMS(X, op, rounding, function)                                                                            \
+      flushed32(function(Z(a), Z(b), Z(c))), is_smallest_normal)                                                       \
     X(op##_f64, op, T(f64), ANY, NONE, rounding, 0, CAREFUL_HANDLER, u64, u64,                                         \
       f64_bits(function(D(a), D(b), D(c))), is_nan64)
 // clang-format on
@@ -397,6 +360,8 @@ handler *FOR_BACKEND(choose_arithmetic)(struct op *op)
             return NULL;
     if (instruction->op == OP_vabsdiff4)
         return sums_plain_bytes(instruction) ? sum_differences : NULL;
+    if (kind_of(instruction) == KIND_SFU)
+        return FOR_BACKEND(choose_approximate)(op);
     if (instruction->op == OP_selp)
         return wide ? select64 : select32;
     if (instruction->op == OP_cvta || instruction->op == OP_cvta_to || op->frame_relative)

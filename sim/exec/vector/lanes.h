@@ -3,6 +3,8 @@
 #ifndef SIM_EXEC_VECTOR_LANES_H
 #define SIM_EXEC_VECTOR_LANES_H
 
+#include <math.h>
+
 #include "isa/arith/float.h"
 #include "sim/exec/handlers.h"
 
@@ -45,6 +47,22 @@ ALWAYS_INLINE int32_t lane_is_set(uint32_t mask, size_t lane)
 ALWAYS_INLINE uint32_t flush_f32(uint32_t bits)
 {
     return bits & 0x7f800000 ? bits : bits & 0x80000000;
+}
+
+ALWAYS_INLINE uint32_t result32(float value)
+{
+    return isnan(value) ? F32_CANONICAL_NAN : f32_bits(value);
+}
+
+ALWAYS_INLINE uint32_t flushed32(float value)
+{
+    return flush_f32(result32(value));
+}
+
+/* It may have been rounded up from a value that is to be flushed. */
+ALWAYS_INLINE bool is_smallest_normal(uint32_t bits)
+{
+    return (bits & 0x7fffffff) == 0x00800000;
 }
 
 #endif
