@@ -237,10 +237,12 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
 #define MAGNITUDE(x, y, z) fabs(x)
 #define NEGATION(x, y, z) (-x)
 
-#define FLOAT_FORMS(X, op, rounding, function)                                                                         \
+#define SINGLE_FORMS(X, op, rounding, function)                                                                        \
     X(op##_f32, op, T(f32), ANY, NONE, rounding, 0, HANDLER32, result32(function(F(a), F(b), F(c))))                   \
     X(op##_ftz, op, T(f32), ANY, NONE, rounding, 1, CAREFUL_HANDLER, u32, u32,                                         \
-      flushed32(function(Z(a), Z(b), Z(c))), is_smallest_normal)                                                       \
+      flushed32(function(Z(a), Z(b), Z(c))), is_smallest_normal)
+#define FLOAT_FORMS(X, op, rounding, function)                                                                         \
+    SINGLE_FORMS(X, op, rounding, function)                                                                            \
     X(op##_f64, op, T(f64), ANY, NONE, rounding, 0, CAREFUL_HANDLER, u64, u64,                                         \
       f64_bits(function(D(a), D(b), D(c))), is_nan64)
 // clang-format on
