@@ -20,6 +20,7 @@ simtlab_SOURCES = frontend/cli/main.c frontend/cli/commands.h frontend/cli/optio
 	frontend/cli/compare.c frontend/cli/compare.h frontend/cli/run_command.c frontend/cli/disasm_command.c \
 	frontend/cli/occupancy_command.c frontend/cli/config_command.c frontend/cli/profile_command.c \
 	frontend/cli/tracing.c frontend/cli/tracing.h
+simtlab_SOURCES += frontend/cli/check_command.c frontend/cli/suppressions.c frontend/cli/suppressions.h
 simtlab_LDADD = liblaunch.la libfrontend.la libsim.la
 # The command finds the driver relative to itself, so an installed tree can be moved.
 AM_CPPFLAGS += -DBUILT_DRIVER_FOLDER='"frontend/cuda/.libs"' -DINSTALLED_DRIVER_FOLDER='"$(installed_driver_folder)"'

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "sim/check/check.h"
 #include "sim/profile/recorder.h"
 #include "sim/report/report.h"
 
@@ -51,6 +52,9 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
                                                               .backend = settings->backend,
                                                               .progress = on_progress,
                                                               .progress_context = runner};
+    const struct check_options checking = {.skips_bad_accesses = true};
+    if (settings->checks && !(runner->checker = checker_create(runner->device, &checking, diag)))
+        return false;
     runner->profiler = settings->profiles ? profile_recorder_create(diag) : NULL;
     if (*settings->trace_path)
         runner->recorder = recorder_create(settings->trace_path, &settings->trace_limits, diag);
@@ -59,6 +63,8 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
 
 void runner_close(struct runner *runner)
 {
+    checker_destroy(runner->checker);
+    runner->checker = NULL;
     if (runner->device)
         device_destroy(runner->device);
     recorder_destroy(runner->recorder);
@@ -66,6 +72,28 @@ void runner_close(struct runner *runner)
     profile_recorder_destroy(runner->profiler);
     runner->profiler = NULL;
     runner->recorder = NULL;
+}
+
+static bool record_findings(struct runner *runner, struct diag *diag)
+{
+    if (!runner->checker || !runner->hooks.record)
+        return true;
+    json_t *findings = checker_take_findings(runner->checker, diag);
+    bool taken = findings;
+    for (size_t i = 0; taken && i < json_array_size(findings); i++) {
+        json_t *record = json_pack("{s:O}", FINDING_MEMBER, json_array_get(findings, i));
+        taken = record ? runner->hooks.record(runner->hooks.context, record, diag) : diag_no_memory(diag);
+        json_decref(record);
+    }
+    json_decref(findings);
+    return taken;
+}
+
+bool runner_note_leaks(struct runner *runner, struct diag *diag)
+{
+    if (runner->checker)
+        checker_note_leaks(runner->checker);
+    return record_findings(runner, diag);
 }
 
 static bool call_hooks_after(struct runner *runner, const struct launch_result *result, struct diag *diag)
@@ -81,7 +109,7 @@ static bool call_hooks_after(struct runner *runner, const struct launch_result *
     bool taken = (!runner->profiler || profile_recorder_annotate(runner->profiler, result, record, diag)) &&
                  hooks->record(hooks->context, record, diag);
     json_decref(record);
-    return taken;
+    return taken && record_findings(runner, diag);
 }
 
 /* After a fault the counts describe no useful run, and would only bury the error. */

@@ -8,6 +8,9 @@
 #include "frontend/progress.h"
 #include "frontend/settings.h"
 
+/* A record that has this member is not a launch but, as that member's value, a finding of the checker. */
+#define FINDING_MEMBER "finding"
+
 /* Each may be NULL. One that fails ends the run with its error. */
 struct run_hooks {
     void *context;
@@ -26,6 +29,7 @@ struct runner {
     struct recorder *recorder; /* NULL without a trace */
     struct progress_bar bar;
     struct profile_recorder *profiler; /* NULL unless the settings ask for profiles */
+    struct checker *checker;           /* NULL unless they ask for checks */
     bool has_reported;
 };
 
@@ -36,6 +40,9 @@ void runner_close(struct runner *runner);
 /* Runs a launch `repeat` times, and reports the last one that ran. SIGINT is blocked meanwhile: it ends the launch
  * with DIAG_INTERRUPTED, and takes its usual course once the report is out. */
 bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t repeat, struct diag *diag);
+
+/* For a program that is done with its memory: if the run is checked, makes a record of what it has not freed. */
+bool runner_note_leaks(struct runner *runner, struct diag *diag);
 
 /* Blocks SIGINT for good, for a caller that has more to write after an interrupted launch. */
 void runner_keep_interrupts(void);

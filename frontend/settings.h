@@ -20,6 +20,7 @@ struct run_settings {
     bool progress_bar; /* if stderr is a terminal */
     bool records;      /* make a JSON record of each launch */
     bool profiles;     /* add what a profile needs to each record */
+    bool checks;       /* look for bugs, and make a record of each finding */
     struct trace_limits trace_limits;
     char trace_path[PATH_MAX]; /* of a trace that has been begun; empty for none */
 };

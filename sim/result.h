@@ -14,6 +14,14 @@ static inline uint64_t dim3_volume(struct dim3 size)
     return (uint64_t)size.x * size.y * size.z;
 }
 
+/* The position of the element with that number, where x changes fastest. */
+static inline struct dim3 dim3_index(uint64_t number, struct dim3 size)
+{
+    if (number < size.x)
+        return (struct dim3){(uint32_t)number, 0, 0};
+    return (struct dim3){number % size.x, number / size.x % size.y, number / size.x / size.y};
+}
+
 enum { MAX_NOTES = 6, NOTE_SIZE = 320 };
 
 struct program; /* isa/program.h */

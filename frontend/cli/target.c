@@ -28,14 +28,14 @@ static bool pass_after(void *context, struct device *device, const struct launch
 static bool keep_record(void *context, json_t *launch, struct diag *diag)
 {
     const struct recorder *recorder = context;
-    if (recorder->launches && json_array_append(recorder->launches, launch) != 0)
+    if (recorder->launches && !json_object_get(launch, FINDING_MEMBER) &&
+        json_array_append(recorder->launches, launch) != 0)
         return diag_no_memory(diag);
     return !recorder->inner->record || recorder->inner->record(recorder->inner->context, launch, diag);
 }
 
-static bool write_stats(const char *path, const struct config *config, json_t *launches, struct diag *diag)
+bool target_write_json(const char *path, json_t *document, struct diag *diag)
 {
-    json_t *document = report_stats_json(config, json_incref(launches));
     struct output_file file;
     bool written = document ? output_open(&file, path, diag) : diag_no_memory(diag);
     if (written) {
@@ -93,7 +93,9 @@ static int run_with_stats(const struct command_line *line, const struct run_sett
     int status = STATUS_OK;
     bool ran = (!stats_path || (recorder.launches ? path_check_writable(stats_path, &diag) : diag_no_memory(&diag))) &&
                (line->program ? run_program : run_plan)(line, &used, &recording, &status, &diag);
-    if (!ran || (stats_path && !write_stats(stats_path, &used.config, recorder.launches, &diag))) {
+    if (!ran ||
+        (stats_path &&
+         !target_write_json(stats_path, report_stats_json(&used.config, json_incref(recorder.launches)), &diag))) {
         int failure = command_fail(&diag);
         status = status ? status : failure;
     }

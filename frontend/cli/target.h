@@ -13,4 +13,7 @@ int target_run(const struct command_line *line, const struct run_settings *setti
 /* Runs a bound job and checks its results; the same. */
 int target_run_job(struct job *job);
 
+/* Takes the document, which may be NULL for lack of memory. */
+bool target_write_json(const char *path, json_t *document, struct diag *diag);
+
 #endif

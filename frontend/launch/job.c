@@ -81,8 +81,12 @@ bool job_bind(struct job *job, struct diag *diag)
 bool job_run(struct job *job, struct diag *diag)
 {
     const struct plan *plan = job->plan;
-    for (size_t i = 0; i < plan->buffer_count; i++)
-        contents_fill(&job->contents[i]);
+    for (const struct contents *contents = job->contents; contents < job->contents + plan->buffer_count; contents++) {
+        contents_fill(contents);
+        if (contents->buffer->fill != FILL_NONE)
+            device_note_written(job->runner.device, contents->address,
+                                contents->count * type_bytes(contents->buffer->type));
+    }
     runner_keep_interrupts();
     for (size_t i = 0; i < plan->launch_count; i++)
         if (!runner_launch(&job->runner, &job->launches[i], plan->launches[i].repeat, diag))

@@ -75,6 +75,11 @@ void *device_map(struct device *device, uint64_t address, uint64_t size, struct 
     return NULL;
 }
 
+void device_note_written(struct device *device, uint64_t address, uint64_t size)
+{
+    TELL_LISTENER(&device->memory, written, address, size);
+}
+
 bool device_read(struct device *device, void *to, uint64_t from, uint64_t size, struct diag *diag)
 {
     const void *source = device_map(device, from, size, diag);

@@ -84,8 +84,9 @@ bool device_fill(struct device *device, uint64_t to, uint64_t size, const void *
                  struct diag *diag);
 
 /* The host's view of a range that lies within one allocation, valid until that is freed; NULL on failure.
- * The listener does not hear of what is written through it. */
+ * The listener hears of what is written through it only by device_note_written. */
 void *device_map(struct device *device, uint64_t address, uint64_t size, struct diag *diag);
+void device_note_written(struct device *device, uint64_t address, uint64_t size);
 
 enum { MAX_PTX_BYTES = 256 << 20 };
 

@@ -4,6 +4,7 @@
 
 #include "isa/arith/evaluate.h"
 #include "sim/exec/fault.h"
+#include "sim/exec/observer.h"
 
 enum { MAX_ATOMIC_ELEMENTS = 8 };
 
@@ -135,9 +136,11 @@ bool write_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint
 {
     struct address at = resolve_generic(address);
     char *host = locate(lanes, op, lane, at, bytes, true);
-    if (host)
-        write_value(host, at.space, bytes, value);
-    return host;
+    if (!host)
+        return false;
+    write_value(host, at.space, bytes, value);
+    NOTIFY(lanes->warp->block->grid, call_wrote, lanes->warp, lanes->first_lane + lane, address, bytes);
+    return true;
 }
 
 void note_change(struct lanes *lanes, uint32_t lane, struct address at)

@@ -172,6 +172,7 @@ bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled)
         path->barrier = (uint8_t)id;
         warp->block->barriers[id].expected = expected;
         warp->block->barriers_used |= bit(id);
+        NOTIFY(warp->block->grid, barrier_reached, warp, enabled & lanes_of_half(half), id);
     }
     if (warp->half_count == 1 && is_whole_at_plain_barrier(warp, path->barrier)) {
         warp->counted = warp->alive;

@@ -7,16 +7,9 @@
 
 enum { VECTOR_ALIGNMENT = 64, RESERVED_SCRATCH_OFFSET = 64 };
 
-static struct dim3 unflatten(uint64_t number, struct dim3 size)
-{
-    if (number < size.x)
-        return (struct dim3){(uint32_t)number, 0, 0};
-    return (struct dim3){number % size.x, number / size.x % size.y, number / size.x / size.y};
-}
-
 struct dim3 thread_index(const struct warp *warp, uint32_t lane)
 {
-    return unflatten(warp->index * warp->half_count * LANES + lane, warp->block->size);
+    return dim3_index(warp->index * warp->half_count * LANES + lane, warp->block->size);
 }
 
 static uint32_t component(struct dim3 vector, uint32_t axis)
@@ -197,7 +190,7 @@ void block_start(struct block *block, struct runner *runner, uint64_t number, ui
     const struct grid *grid = block->grid;
     block->runner = runner;
     block->number = number;
-    block->index = unflatten(number, grid->size);
+    block->index = dim3_index(number, grid->size);
     block->sm = sm;
     fit_to_edge(block);
     uint64_t threads = dim3_volume(block->size);

@@ -3,6 +3,7 @@
 #include "isa/arith/evaluate.h"
 #include "sim/exec/control.h"
 #include "sim/exec/observer.h"
+#include "sim/exec/shfl.h"
 
 /* One half's lanes at a collective. */
 struct meeting {
@@ -38,17 +39,10 @@ static void take_shuffle(const struct meeting *meeting, struct lanes *lanes, con
     const uint32_t *distances = place_data(lanes, op->places[3]), *controls = place_data(lanes, op->places[4]);
     uint32_t *results = place_data(lanes, op->places[0]), in_range = 0;
     enum modifier mode = modifier_of(op->instruction, GROUP_MODE);
-    FOR_EACH_BIT (each, mask) {
-        int32_t lane = (int32_t)each, b = (int32_t)(distances[lane] & 31),
-                segment = (int32_t)(controls[lane] >> 8 & 31);
-        int32_t limit = (lane & segment) | ((int32_t)(controls[lane] & 31) & ~segment);
-        int32_t from = mode == MOD_up     ? lane - b
-                       : mode == MOD_down ? lane + b
-                       : mode == MOD_bfly ? lane ^ b
-                                          : (lane & segment) | (b & ~segment);
-        bool valid = mode == MOD_up ? from >= limit : from <= limit;
-        results[lane] = (uint32_t)meeting->values[valid ? from : lane];
-        in_range |= (uint32_t)valid << lane;
+    FOR_EACH_BIT (lane, mask) {
+        struct shuffle_source source = shuffle_source(mode, lane, distances[lane], controls[lane]);
+        results[lane] = (uint32_t)meeting->values[source.lane];
+        in_range |= (uint32_t)source.in_range << lane;
     }
     write_predicate(lanes, op->places[1], mask, in_range);
 }

@@ -43,12 +43,15 @@ struct observer {
     void (*launch_ended)(void *context, const struct grid *grid, const struct diag *failure);
     void (*block_started)(void *context, const struct block *block);
     void (*block_ended)(void *context, const struct block *block);
+    void (*barrier_reached)(void *context, const struct warp *warp, lanemask lanes, uint32_t barrier);
     void (*barrier_released)(void *context, const struct block *block, uint32_t barrier);
     /* These lanes have all come to a collective, and are about to take its results. */
     void (*lanes_met)(void *context, const struct warp *warp, lanemask lanes);
     void (*frame_entered)(void *context, const struct warp *warp, const struct frame *frame);
     /* After a malloc that succeeded; after a free, `bytes` is 0. */
     void (*heap_changed)(void *context, const struct warp *warp, uint32_t lane, uint64_t address, uint64_t bytes);
+    /* A built-in function has stored a result at a generic address. */
+    void (*call_wrote)(void *context, const struct warp *warp, uint32_t lane, uint64_t address, uint64_t bytes);
 };
 
 #define NOTIFY(grid, event, ...)                                                               \
