@@ -47,6 +47,8 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
     *device_options(runner->device) = (struct device_options){.functional = settings->functional,
                                                               .cold_caches = settings->cold_caches,
                                                               .no_contraction = settings->no_contraction,
+                                                              .shuffles = settings->shuffles,
+                                                              .shuffle_seed = settings->shuffle_seed,
                                                               .threads = settings->threads,
                                                               .max_instructions = settings->max_instructions,
                                                               .backend = settings->backend,

@@ -13,6 +13,8 @@
 struct run_settings {
     struct config config;
     uint64_t max_instructions;
+    uint64_t shuffle_seed;
+    bool shuffles;
     uint32_t threads;
     enum vector_backend backend;
     bool functional, cold_caches, no_contraction;

@@ -24,6 +24,8 @@ const struct option_group simulation_options = {
         {"--stats", "FILE.json", "write every launch's counters"},
         {"--cold-caches", NULL, "empty the L2 before each launch"},
         {"--no-contraction", NULL, "round every mul and add as written, although\nthe GPU's driver would fuse them"},
+        {"--shuffle", "SEED",
+         "run blocks and warps in another legal order, the\nsame for each seed, to show what depends on it"},
         {"--max-instructions", "N", "stop a launch after N warp instructions\n(default: 1e10; 0: no limit)"},
         {"--backend", "NAME", "the host's vector code: portable, avx2 or avx512\n(default: the best that it has)"},
         {"--quiet", NULL, "print errors only: no report, no progress bar"},
@@ -47,8 +49,10 @@ static bool read_simulation(const struct command_line *line, struct run_settings
     settings->cold_caches = option_value(line, "--cold-caches") != NULL;
     settings->no_contraction = option_value(line, "--no-contraction") != NULL;
     settings->reports = settings->progress_bar = !option_value(line, "--quiet");
+    settings->shuffles = option_value(line, "--shuffle") != NULL;
     uint64_t threads = 0;
     if (!option_count(line, "--threads", 0, MAX_THREADS, &threads, diag) ||
+        !option_count(line, "--shuffle", 0, UINT64_MAX, &settings->shuffle_seed, diag) ||
         !option_count(line, "--max-instructions", 0, UINT64_MAX, &settings->max_instructions, diag))
         return false;
     settings->threads = (uint32_t)threads;

@@ -35,7 +35,9 @@ enum observer_role { OBSERVER_TRACE, OBSERVER_PROFILE, OBSERVER_CHECK, OBSERVER_
 struct device_options {
     bool functional;
     bool cold_caches;
-    bool no_contraction;       /* applies to kernels that are looked up after it is set */
+    bool no_contraction; /* applies to kernels that are looked up after it is set */
+    bool shuffles;       /* blocks and warps run in another order, which the seed decides; on one host thread */
+    uint64_t shuffle_seed;
     uint32_t threads;          /* 0: one per core */
     uint64_t heap_bytes;       /* for malloc in kernels, up to MAX_HEAP_BYTES, read at its first use; 0: the default */
     uint64_t max_instructions; /* warp instructions per launch; 0: no limit */

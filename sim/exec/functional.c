@@ -18,6 +18,7 @@ enum {
     IDLE_ROUNDS_ALONE = 4,
     STUCK_ROUNDS_TOGETHER = 64,
     STUCK_ROUNDS_ALONE = 3,
+    SHUFFLED_TURNS = 10, /* their lengths are powers of two, up to this one */
     MAX_THREADS = 256,
     MAX_OVERFLOW_WARPS = 1 << 15, /* held beyond the chip's capacity before we call it a deadlock */
     WAIT_NS = 20000000,
@@ -25,7 +26,8 @@ enum {
 
 struct team {
     struct run *run;
-    uint64_t block_count, resident, rounds_with_work;
+    uint64_t block_count, rounds_with_work;
+    uint64_t places_taken; /* on the chip: the sum of the workers' */
     bool stop, go_alone;
     struct worker *helpers;
     uint32_t helper_count;
@@ -39,6 +41,8 @@ struct worker {
     struct block *blocks, **last_link; /* oldest first */
     struct block *spare;
     uint64_t block_count, blocks_done, failed_block;
+    uint64_t places; /* on the chip, as the team last heard */
+    uint64_t passes; /* over the warps of a block */
     uint64_t idle_rounds, work_seen, instructions_since_start;
     struct runner runner;
 };
@@ -64,12 +68,26 @@ static void adopt(struct worker *worker, struct block *block)
     worker->block_count++;
 }
 
+static void take_places(struct worker *worker, uint64_t places)
+{
+    if (places != worker->places)
+        ADD(worker->team->places_taken, places - worker->places);
+    worker->places = places;
+}
+
+/* A worker keeps one place between its blocks, so that the usual change of block costs the team nothing. */
+static void recount_places(struct worker *worker)
+{
+    take_places(worker, max_u64(worker->block_count, 1));
+}
+
 static bool start_block(struct worker *worker)
 {
     struct run *run = worker->team->run;
-    uint64_t number = ADD(run->next_block, 1);
-    if (number >= worker->team->block_count)
+    uint64_t position = ADD(run->next_block, 1);
+    if (position >= worker->team->block_count)
         return false;
+    uint64_t number = run_block_at(run, position);
     struct block *block = worker->spare ? worker->spare : block_create(run->grid);
     worker->spare = NULL;
     if (!block) {
@@ -82,19 +100,30 @@ static bool start_block(struct worker *worker)
     return true;
 }
 
+/* Short turns mix the warps more finely, but a warp needs a long one to show that it only spins. */
+static uint64_t shuffled_turn(const struct worker *worker, uint32_t index, uint64_t longest)
+{
+    if (worker->runner.saw_polling)
+        return longest;
+    return min_u64(bit(run_permute(worker->team->run, ~(worker->passes * LANES + index), 0, SHUFFLED_TURNS)), longest);
+}
+
 /* Until the block ends, has had its turn, or only spins. */
 static bool run_block(struct worker *worker, struct block *block)
 {
     struct runner *runner = &worker->runner;
-    const struct pilot *pilot = worker->team->run->options->pilot;
-    uint64_t limit = worker->team->run->options->max_instructions;
+    const struct run *run = worker->team->run;
+    const struct pilot *pilot = run->options->pilot;
+    bool shuffles = run->options->shuffles;
+    uint64_t limit = run->options->max_instructions;
     uint64_t turn = limit ? min_u64(limit, BLOCK_TURN) : BLOCK_TURN, end = runner->warp_instructions + turn;
-    for (bool working = true; working && !block_is_done(block) && runner->warp_instructions <= end;) {
+    for (bool working = true; working && !block_is_done(block) && runner->warp_instructions <= end; worker->passes++) {
         working = false;
-        for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        for (uint32_t i = 0; i < block->warp_count; i++) {
+            struct warp *warp = &block->warps[shuffles ? run_permute(run, worker->passes, i, block->warp_count) : i];
             if (!warp->current || runner->warp_instructions > end)
                 continue;
-            uint64_t budget = min_u64(turn, WARP_TURN);
+            uint64_t budget = shuffles ? shuffled_turn(worker, i, min_u64(turn, WARP_TURN)) : min_u64(turn, WARP_TURN);
             enum step step = pilot ? pilot->run_warp(pilot->context, worker, warp, budget) : warp_run(warp, budget);
             if (step == STEP_FAULT)
                 return fail(worker, block->number);
@@ -126,6 +155,7 @@ static uint64_t run_round(struct worker *worker)
     worker->last_link = link;
     worker->block_count -= ended;
     worker->blocks_done += ended;
+    recount_places(worker);
     return ended;
 }
 
@@ -134,7 +164,7 @@ static void *work(void *context);
 static uint32_t thread_count(const struct run *run)
 {
     cpu_set_t cores;
-    if (run->grid->observer_count)
+    if (run->grid->observer_count || run->options->shuffles)
         return 1;
     if (run->options->threads)
         return min_u64(run->options->threads, MAX_THREADS);
@@ -213,8 +243,8 @@ static bool start_more_blocks(struct worker *worker, uint64_t capacity)
 {
     struct team *team = worker->team;
     uint64_t wanted = worker->block_count / 2 + 1, started = 0;
-    while (started < wanted && LOAD(team->resident) < capacity && start_block(worker)) {
-        ADD(team->resident, 1);
+    while (started < wanted && LOAD(team->places_taken) < capacity && start_block(worker)) {
+        recount_places(worker);
         started++;
     }
     return started;
@@ -227,7 +257,7 @@ struct block *worker_blocks(const struct worker *worker)
 
 bool worker_add_block(struct worker *worker)
 {
-    return start_more_blocks(worker, worker->team->resident + 1);
+    return start_more_blocks(worker, worker->team->places_taken + 1);
 }
 
 static void break_stalemate(struct worker *worker)
@@ -247,18 +277,14 @@ static void break_stalemate(struct worker *worker)
     }
 }
 
-/* team->resident counts each thread's first block once, however often it is replaced. */
 static void *work(void *context)
 {
     struct worker *worker = context;
     struct team *team = worker->team;
     uint32_t stuck_rounds = 0, patience = worker->alone ? STUCK_ROUNDS_ALONE : STUCK_ROUNDS_TOGETHER;
-    if (!worker->alone)
-        ADD(team->resident, 1);
+    recount_places(worker);
     while (may_go_on(worker) && (worker->blocks || start_block(worker))) {
         uint64_t ended = run_round(worker);
-        if (ended - !worker->blocks)
-            ADD(team->resident, -(ended - !worker->blocks));
         bool waiting =
             !ended && !worker->failed && needs_company(worker) && !start_more_blocks(worker, team->run->capacity);
         stuck_rounds = waiting ? watch_for_stalemate(worker->blocks, stuck_rounds) : 0;
@@ -269,8 +295,7 @@ static void *work(void *context)
         if (!ended && worker->idle_rounds && !worker->alone)
             sched_yield();
     }
-    if (!worker->blocks)
-        ADD(team->resident, UINT64_MAX);
+    take_places(worker, worker->block_count);
     collect(worker);
     return NULL;
 }
@@ -300,7 +325,9 @@ static void adopt_all(struct worker *worker, struct block *blocks)
 /* Of several faults the one in the earliest block is kept, as one thread would have found it. */
 static void take_over(struct worker *leader, struct worker *helper)
 {
+    take_places(helper, 0);
     adopt_all(leader, helper->blocks);
+    take_places(leader, leader->block_count);
     if (helper->spare)
         block_destroy(helper->spare);
     if (helper->failed && (!leader->failed || helper->failed_block < leader->failed_block)) {
@@ -323,7 +350,6 @@ bool run_functionally(struct run *run, struct block *started)
     free(team.helpers);
     if (team.go_alone && !leader.failed) {
         leader.alone = team.helpers_tried = true;
-        team.resident = max_u64(leader.block_count, 1);
         work(&leader);
     }
     const struct pilot *pilot = run->options->pilot;

@@ -53,3 +53,30 @@ bool run_awaits_host(const struct run *run, const struct block *blocks)
     const struct device_options *options = run->options;
     return options->wait_for_host && options->wait_for_host(options->wait_context, watches_host_memory(blocks));
 }
+
+/* Adding, multiplying by an odd number and folding each permute a power of two; what lands outside goes round again. */
+uint64_t run_permute(const struct run *run, uint64_t occasion, uint64_t index, uint64_t count)
+{
+    enum { ROUNDS = 4 };
+    if (!run->options->shuffles || count < 2)
+        return index;
+    uint32_t bits = highest_bit(count - 1) + 1;
+    uint64_t key = scramble(scramble(scramble(run->options->shuffle_seed + 1) + run->grid->number) + occasion);
+    do {
+        for (uint32_t round = 0; round < ROUNDS; round++) {
+            index = (index + scramble(key + 2 * round)) * (scramble(key + 2 * round + 1) | 1) & low_bits(bits);
+            index ^= index >> (bits + 1) / 2;
+        }
+    } while (index >= count);
+    return index;
+}
+
+/* Programs count on earlier blocks having started, so only as many as fit on the chip at once change places. */
+uint64_t run_block_at(const struct run *run, uint64_t position)
+{
+    if (!run->options->shuffles)
+        return position;
+    uint64_t first = position - position % run->capacity;
+    return first +
+           run_permute(run, first, position - first, min_u64(run->capacity, dim3_volume(run->grid->size) - first));
+}

@@ -25,6 +25,11 @@ bool run_report_progress(const struct run *run, uint64_t blocks_done, uint64_t w
 /* At a stalemate of the blocks, linked by `next`: whether the host may still end it, so that they should go on. */
 bool run_awaits_host(const struct run *run, const struct block *blocks);
 
+/* The block that starts in this place of the order. */
+uint64_t run_block_at(const struct run *run, uint64_t position);
+/* Where --shuffle puts `index` among `count` things, in an order of its own for each `occasion`; otherwise `index`. */
+uint64_t run_permute(const struct run *run, uint64_t occasion, uint64_t index, uint64_t count);
+
 /* Runs the rest of the grid without timing, on as many host threads as the options allow.
  * `started` lists blocks that have already begun, linked by `next`; they are destroyed. */
 bool run_functionally(struct run *run, struct block *started);

@@ -45,7 +45,7 @@ static void place_block(struct chip *chip)
     model->sms_in_use = max_u64(model->sms_in_use, sm + 1);
     chip->last_sm = sm;
     chip->next_placement = model->now + model->config->block_interval;
-    sm_place_block(model, model->sms[sm], model->launch->run->next_block++);
+    sm_place_block(model, model->sms[sm], run_block_at(model->launch->run, model->launch->run->next_block++));
 }
 
 /* Links the blocks that have not ended. With `taking`, the model gives them up. */

@@ -182,10 +182,13 @@ void warp_advance(struct model *model, struct timed_warp *warp)
         consult_scoreboard(model, warp);
 }
 
+enum { MAX_SHUFFLED_DELAY = 1024 }; /* cycles; enough for one warp to be a memory access ahead of another */
+
 static void place_warp(struct model *model, struct sm *sm, struct timed_block *block, struct warp *state)
 {
     struct timed_warp *warp = &sm->warps[state->slot];
     struct scheduler *scheduler = &sm->schedulers[state->slot % model->config->schedulers];
+    uint64_t shuffled_delay = run_permute(model->launch->run, model->next_age, 0, MAX_SHUFFLED_DELAY);
     if (!warp->scoreboard) {
         warp->scoreboard = ARENA_NEW(&model->arena, struct wait, model->machine->scoreboard_size);
         warp->accesses = ARENA_NEW(&model->arena, struct operation *, model->machine->most_accesses);
@@ -199,7 +202,7 @@ static void place_warp(struct model *model, struct sm *sm, struct timed_block *b
         .index = state->slot / model->config->schedulers,
         .number = ++model->next_age,
         .placed_at = model->now,
-        .earliest = {model->now + model->config->block_latency, model->no_pc, STALL_idle},
+        .earliest = {model->now + model->config->block_latency + shuffled_delay, model->no_pc, STALL_idle},
         .scoreboard = warp->scoreboard,
         .accesses = warp->accesses,
     };
