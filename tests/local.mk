@@ -9,6 +9,7 @@ E2E_TESTS =
 
 include tests/core.mk
 include tests/approximate.mk
+include tests/check.mk
 include tests/config.mk
 include tests/frontend.mk
 include tests/instructions.mk
