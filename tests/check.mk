@@ -13,5 +13,7 @@ check-ptx:
 	$(call check_ptx,sound,-lineinfo -arch=sm_75,sound)
 	$(call check_ptx,locals,-G -arch=sm_75 -DBUG=1,locals-planted)
 	$(call check_ptx,locals,-G -arch=sm_75 -DBUG=0,locals-corrected)
+	$(call check_ptx,async,-lineinfo -arch=sm_90 -DBUG=1,async-planted)
+	$(call check_ptx,async,-lineinfo -arch=sm_90 -DBUG=0,async-corrected)
 
 .PHONY: check-ptx

@@ -1,5 +1,6 @@
 /* A load, store or atomic: the bounds of each lane's address, and then the other checks on the lanes that pass. */
 #include "sim/exec/access.h"
+#include "isa/matrix.h"
 #include "sim/check/state.h"
 #include "sim/report/words.h"
 
@@ -102,13 +103,17 @@ static void check_contents(const struct visit *visit, const struct touch *touch)
         if (touch->is_strong)
             order_flags(visit, touch);
     }
+    if (touch->space == SPACE_SHARED)
+        check_copies(visit, touch);
     track_definedness(visit, touch);
 }
 
 static uint32_t check_windowed(const struct visit *visit, struct touch *touch)
 {
     const struct grid *grid = visit->launch->grid;
-    struct pointers pointers = pointers_of_address(visit);
+    /* A bulk copy has two addresses in shared memory, and a warpgroup's product has none. */
+    bool is_named = kind_of(visit->op->instruction) <= KIND_ATOMIC || visit->op->instruction->op == OP_cp_async;
+    struct pointers pointers = is_named ? pointers_of_address(visit) : (struct pointers){0};
     if (visit->launch->arrays.items[pointers.array].space == touch->space)
         touch->pointers = pointers;
     touch->host = visit->block->block->shared;
@@ -180,17 +185,18 @@ static uint32_t check_spaces(const struct visit *visit, const struct call_site *
     struct checked_warp *warp = visit->warp;
     uint32_t skipped = 0;
     note_last_access(visit, site, half_of(access->in_space[SPACE_GLOBAL] | access->in_space[SPACE_SHARED], warp->half));
-    if (visit->traits->releases)
+    /* A bulk copy signals with the last of its accesses. */
+    if (visit->traits->releases && !access->next)
         order_fence(visit);
     for (enum space space = SPACE_GLOBAL; space < SPACE_COUNT; space++) {
         if (!access->in_space[space])
             continue;
         struct touch touch = {
             .space = space,
-            .kind = kind_of(visit->op->instruction),
+            .kind = access->kind,
             .lanes = half_of(access->in_space[space], warp->half),
             .bytes = access->bytes,
-            .is_strong = visit->traits->strong,
+            .is_strong = visit->traits->strong || access->kind == KIND_ATOMIC,
             .site = site,
             .addresses = access->addresses + warp->half * LANES,
             .cargo = is_opaque(visit->op->instruction) ? &warp->cargo : NULL,
@@ -203,33 +209,62 @@ static uint32_t check_spaces(const struct visit *visit, const struct call_site *
 static void forbid_doubtful_address(const struct visit *visit)
 {
     const struct instruction *instruction = visit->op->instruction;
-    uint32_t parts = uses_image(instruction) ? min_u64(source_count(instruction), IMAGE_POSITION + 1) : 1;
+    uint32_t parts =
+        uses_image(instruction) ? min_u64(source_count(instruction), IMAGE_POSITION + 1) : has_address(instruction);
     for (uint32_t i = 0; i < parts; i++)
         forbid_doubts(visit, operand_marks(visit, instruction->result_count + i), UINT64_MAX, "is part of an address");
 }
 
-/* A texel that nothing has written makes all its channels undefined. */
+/* What the instruction stores, as far as that is followed. */
+static void load_cargo(const struct visit *visit)
+{
+    const struct instruction *instruction = visit->op->instruction;
+    struct marks *cargo = &visit->warp->cargo;
+    const struct marks *value = instruction->matrix && kind_of(instruction) == KIND_STORE
+                                    ? operand_marks(visit, instruction->matrix->parts[MATRIX_D].first)
+                                    : NULL;
+    cargo->doubtful = 0;
+    FOR_EACH_BIT (lane, value && value->doubtful == ALL_LANES ? ALL_LANES : 0)
+        marks_set_doubt(visit->launch, cargo, lane, value->doubts[lane]);
+}
+
 static void unload_cargo(const struct visit *visit)
 {
+    const struct instruction *instruction = visit->op->instruction;
     const struct marks *cargo = &visit->warp->cargo;
+    bool is_followed = is_fetch(instruction) || instruction->op == OP_suld ||
+                       (instruction->matrix && kind_of(instruction) == KIND_LOAD && cargo->doubtful == ALL_LANES);
     clear_results(visit, visit->lanes);
-    for (uint32_t i = 0; i < visit->op->instruction->result_count; i++)
+    for (uint32_t i = 0; is_followed && i < instruction->result_count; i++)
         FOR_EACH_BIT (lane, op_places(visit->op)[i].class == SLOT_PREDICATE ? 0 : cargo->doubtful)
             marks_set_doubt(visit->launch, operand_marks(visit, i), lane, cargo->doubts[lane]);
 }
 
+/* The lanes of a matrix instruction act as one, whichever of them makes each access. */
+static uint32_t check_opaque(const struct visit *visit, const struct call_site *site, const struct access *access)
+{
+    const struct instruction *instruction = visit->op->instruction;
+    uint32_t skipped = 0;
+    load_cargo(visit);
+    if (instruction->matrix)
+        order_lanes(visit->launch, visit->block, visit->warp, visit->lanes);
+    for (; access && !is_image_query(instruction); access = access->next)
+        skipped |= access->is_served_elsewhere ? 0 : check_spaces(visit, site, access);
+    if (instruction->matrix)
+        order_lanes(visit->launch, visit->block, visit->warp, visit->lanes);
+    unload_cargo(visit);
+    return skipped;
+}
+
 uint32_t check_access(const struct visit *visit)
 {
-    struct checked_warp *warp = visit->warp;
+    const struct checked_warp *warp = visit->warp;
     const struct call_site *site = site_of(visit);
     struct access access;
     note_suspect(visit, site);
     forbid_doubtful_address(visit);
     observe_access(warp->warp, visit->op, (lanemask)visit->lanes << warp->half * LANES, &access);
-    warp->cargo.doubtful = 0;
-    uint32_t skipped = is_image_query(visit->op->instruction) ? 0 : check_spaces(visit, site, &access);
-    if (is_opaque(visit->op->instruction))
-        unload_cargo(visit);
+    uint32_t skipped = (is_opaque(visit->op->instruction) ? check_opaque : check_spaces)(visit, site, &access);
     if (skipped)
         give_zeros(visit, skipped);
     return visit->lanes & ~skipped;

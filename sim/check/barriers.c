@@ -8,6 +8,8 @@
 static bool is_aligned(const struct instruction *instruction)
 {
     struct text mnemonic = instruction_mnemonic(instruction);
+    if (instruction->op == OP_cluster_wait)
+        return false;
     return strncmp(mnemonic.start, "barrier", strlen("barrier")) != 0 ||
            memmem(mnemonic.start, mnemonic.length, ".aligned", strlen(".aligned"));
 }

@@ -74,6 +74,7 @@ static void start_block(void *context)
     memset(block->shared.undefined, 0, launch->program->reserved_shared_bytes);
     history_forget(&block->history, 0, block->history.bytes);
     order_start_block(launch, block);
+    copies_start_block(launch, block);
     for (uint32_t index = 0; index < launch->warp_count; index++)
         start_warp(launch, &block->warps[index], job->block, index);
 }
@@ -168,8 +169,12 @@ static void check_data_instruction(void *context)
     struct visit *visit = &((struct job *)context)->visit;
     const struct instruction *instruction = visit->op->instruction;
     forbid_doubts(visit, guard_marks(visit), 1, "decides whether an instruction runs");
+    if (is_copy_group(instruction) || instruction->op == OP_mbarrier_copies)
+        count_copy_groups(visit);
     if (accesses_memory(instruction)) {
         visit->lanes = check_access(visit);
+    } else if (kind_of(instruction) == KIND_MATRIX) {
+        follow_matrix_doubts(visit);
     } else if (kind_of(instruction) == KIND_FENCE) {
         order_fence(visit);
     } else if (kind_of(instruction) <= KIND_MOVE) {

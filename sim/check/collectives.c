@@ -55,7 +55,7 @@ static void bring(struct meeting *meeting, const struct visit *visit, const stru
 {
     const struct instruction *instruction = visit->op->instruction;
     const uint32_t *members = member_masks(visit);
-    bool has_value = instruction->result_count && source_count(instruction);
+    bool has_value = instruction->result_count && source_count(instruction) && instruction->op != OP_elect;
     const struct marks *value = has_value ? operand_marks(visit, instruction->result_count) : NULL;
     FOR_EACH_BIT (lane, visit->lanes) {
         meeting->members[lane] = members ? members[lane] : visit->lanes;

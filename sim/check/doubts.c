@@ -34,13 +34,14 @@ static void describe_read(const struct visit *visit, struct draft *draft, struct
         region = region_of_array(launch, (struct pointers){.array = origin.array});
         region.start = 0;
     }
-    diag_append(&draft->message, "%s %s uninitialised %s memory", access_noun(kind_of(read)),
-                kind_of(read) == KIND_ATOMIC ? "on" : "of", space_names[origin.space]);
+    enum op_kind kind = kind_of(read) == KIND_ATOMIC ? KIND_ATOMIC : KIND_LOAD;
+    diag_append(&draft->message, "%s %s uninitialised %s memory", access_noun(kind), kind == KIND_ATOMIC ? "on" : "of",
+                space_names[origin.space]);
     finding_add_place(launch, draft, (struct actor){origin.site, visit->block->id, origin.thread}, "%s",
-                      access_noun(kind_of(read)));
+                      access_noun(kind));
     finding_add_address(launch, draft, region, origin.address);
     draft->advice = origin.space == SPACE_GLOBAL
-                        ? "neither the host nor a kernel has put a value there since it was allocated"
+                        ? "nothing has put a value there since it was allocated: is a memset, a copy or a fill missing?"
                     : origin.space == SPACE_SHARED ? "no thread has put a value there since the block started"
                                                    : "the thread has put no value there since its function was entered";
 }
@@ -172,4 +173,20 @@ void follow_doubts(const struct visit *visit)
     struct lanes values = values_of(visit);
     FOR_EACH_BIT (lane, visit->lanes)
         follow_lane(visit, &values, lane);
+}
+
+void follow_matrix_doubts(const struct visit *visit)
+{
+    const struct instruction *instruction = visit->op->instruction;
+    struct doubt doubt = {0};
+    for (uint32_t i = instruction->result_count; i < instruction->operand_count; i++) {
+        const struct marks *marks = operand_marks(visit, i);
+        if (marks && marks->doubtful == ALL_LANES)
+            doubt = (struct doubt){UINT64_MAX, marks->doubts[0].origin};
+    }
+    doubt.origin.is_computed = true;
+    clear_results(visit, visit->lanes);
+    for (uint32_t i = 0; doubt.bits && i < instruction->result_count; i++)
+        FOR_EACH_BIT (lane, visit->lanes)
+            marks_set_doubt(visit->launch, operand_marks(visit, i), lane, doubt);
 }

@@ -75,16 +75,24 @@ static json_t *stack_of(struct checked_launch *launch, const struct call_site *s
     return stack;
 }
 
-/* The innermost frame that the user wrote. A file in an include folder is a library's, unless the kernel is there. */
-static const json_t *frame_to_blame(const json_t *stack)
+/* A header is the user's own if its include folder is in a folder that also holds the kernel's source. */
+static bool is_library_header(const char *file, const char *kernel_file)
+{
+    const char *folder = strstr(file, "/include/");
+    if (folder)
+        return folder == file || strncmp(file, kernel_file, (size_t)(folder - file) + 1) != 0;
+    return strstr(file, "_intrinsics.h") || strstr(file, "_functions.hpp");
+}
+
+/* The innermost frame that the user wrote. Functions that the compiler supplies have only PTX lines. */
+static const json_t *frame_to_blame(const struct checked_launch *launch, const json_t *stack)
 {
     size_t outermost = json_array_size(stack) - 1, at = 0;
-    const char *own_file = member_text(json_array_get(stack, outermost), "file");
+    const char *kernel_file = member_text(json_array_get(stack, outermost), "file");
     for (; at < outermost; at++) {
         const char *file = member_text(json_array_get(stack, at), "file");
-        bool is_ptx =
-            member_number(json_array_get(stack, at), "line") == member_number(json_array_get(stack, at), "ptx_line");
-        if (strcmp(file, own_file) == 0 || !(is_ptx || strstr(file, "/include/")))
+        if (strcmp(file, kernel_file) == 0 ||
+            (strcmp(file, launch->program->module->name) != 0 && !is_library_header(file, kernel_file)))
             break;
     }
     return json_array_get(stack, at);
@@ -106,7 +114,7 @@ void finding_add_place(struct checked_launch *launch, struct draft *draft, struc
     if (actor.site)
         instruction_one_line(site_instruction(launch, actor.site), instruction, sizeof instruction);
     json_t *stack = stack_of(launch, launch->sites.items[actor.site]);
-    const json_t *blamed = actor.site ? frame_to_blame(stack) : NULL;
+    const json_t *blamed = actor.site ? frame_to_blame(launch, stack) : NULL;
     json_t *place = json_pack(
         "{s:s, s:o, s:o, s:s, s:I, s:s, s:o}", "action", action, "block", index_json(actor.block, launch->grid->size),
         "thread", index_json(actor.thread, launch->grid->block_size), "file", member_text(blamed, "file"), "line",
@@ -224,7 +232,7 @@ bool finding_note(struct checker *checker, enum finding_kind kind, const char *m
 const char *site_label(struct checked_launch *launch, const struct call_site *site)
 {
     json_t *stack = stack_of(launch, site), *labels = launch->checker->labels;
-    const json_t *frame = frame_to_blame(stack);
+    const json_t *frame = frame_to_blame(launch, stack);
     struct diag label = {0};
     diag_append(&label, "%s:%lld", base_name(member_text(frame, "file")), member_number(frame, "line"));
     json_decref(stack);

@@ -133,6 +133,11 @@ struct knowledge {
     struct clock *published;        /* and to the whole device */
 };
 
+/* Counts of a thread's groups of asynchronous copies. */
+struct copy_groups {
+    uint32_t committed, landed;
+};
+
 struct checked_warp {
     const struct warp *warp;
     uint32_t index, half;
@@ -143,7 +148,8 @@ struct checked_warp {
     struct pointers *local_pointers;   /* by w */
     uint32_t last_accesses[LANES];     /* sites, in global or shared memory */
     uint32_t stored[STORE_BUCKETS];    /* lanes that have stored, by site modulo the count */
-    struct marks cargo;
+    struct marks cargo;                /* see struct touch */
+    struct copy_groups copy_groups[LANES];
     struct arrival arrivals[LANES];
     uint32_t arrival_count;
     struct actor at_barrier, polling; /* the latest of each */
@@ -166,6 +172,7 @@ struct checked_block {
     struct checked_barrier barriers[BARRIER_COUNT];
     struct scratch shared;
     struct history history;
+    struct flight *flights; /* by word of shared memory; NULL until there is an asynchronous copy */
     struct checked_block *next, *next_spare;
     struct checked_warp warps[];
 };
@@ -234,10 +241,11 @@ struct touch {
     struct marks *cargo;      /* NULL unless the access is opaque; then its loads leave their doubts there */
 };
 
-/* Whether its values are anything but a register for each element, as with textures. */
+/* Whether its values are anything but a register for each element, as with textures, matrices and copies. */
 static inline bool is_opaque(const struct instruction *instruction)
 {
-    return uses_image(instruction);
+    return uses_image(instruction) || instruction->matrix || kind_of(instruction) == KIND_COPY ||
+           is_mbarrier_access(instruction);
 }
 
 static inline uint32_t pc_of(const struct visit *visit)
@@ -359,6 +367,8 @@ const char *access_noun(enum op_kind kind);
 
 /* doubts.c */
 void follow_doubts(const struct visit *visit);
+/* Lanes exchange the elements of a matrix, so only one that is undefined throughout is followed. */
+void follow_matrix_doubts(const struct visit *visit);
 void marks_set_doubt(struct checked_launch *launch, struct marks *marks, uint32_t lane, struct doubt doubt);
 void clear_results(const struct visit *visit, uint32_t lanes);
 /* Reports the doubts that an operand has in the visit's lanes. `use` says what depends on them. */
@@ -387,6 +397,12 @@ void check_call(const struct visit *visit);
 void check_races(const struct visit *visit, const struct touch *touch);
 struct history *history_of(struct checked_launch *launch, const struct buffer *buffer);
 void history_forget(struct history *history, uint64_t offset, uint64_t bytes);
+
+/* copies.c */
+void copies_start_block(const struct checked_launch *launch, struct checked_block *block);
+/* At any instruction that may commit or await some. */
+void count_copy_groups(const struct visit *visit);
+void check_copies(const struct visit *visit, const struct touch *touch);
 
 /* order.c */
 void order_start_block(struct checked_launch *launch, struct checked_block *block);

@@ -163,7 +163,7 @@ static void find_arrays(const struct study *study)
     uint32_t depot = 0;
     for (uint32_t at = 0; at < study->size; at++) {
         const struct instruction *instruction = &study->code[at];
-        if ((kind_of(instruction) != KIND_MOVE && !accesses_memory(instruction)) || !source_count(instruction))
+        if ((kind_of(instruction) != KIND_MOVE && !has_address(instruction)) || !source_count(instruction))
             continue;
         const struct operand *source = source_of(instruction, 0);
         bool takes_depot = facts_of(study, source) && facts_of(study, source)->is_depot && instruction->op == OP_cvta;
@@ -254,9 +254,10 @@ static void describe_access(const struct study *study, const struct instruction 
         is_strong_access(instruction) || (modifier_of(instruction, GROUP_CACHING) == MOD_cg && !is_opaque(instruction));
     traits->used_bytes = is_load && used ? used : (uint32_t)low_bits(access_bytes(instruction));
     traits->strong = communicates || (is_load && result && result->seeds_swap);
-    traits->observes = communicates && used;
+    traits->observes = communicates && used && (is_load || !is_mbarrier_access(instruction));
     traits->awaits_fence = is_load && order == MOD_relaxed;
-    traits->releases = order == MOD_release || order == MOD_acq_rel;
+    traits->releases = order == MOD_release || order == MOD_acq_rel || instruction->op == OP_cp_bulk_load ||
+                       instruction->op == OP_mbarrier_copies;
     traits->exchanges_data = is_load && order == MOD_volatile && result && !result->is_compared;
 }
 
@@ -290,7 +291,8 @@ static void study_routine(struct study *study, uint32_t index)
     find_arrays(study);
     find_groups(study);
     for (uint32_t at = 0; at < study->size; at++) {
-        study->traits[at].narrow = modifier_of(&study->code[at], GROUP_SCOPE) == MOD_cta;
+        study->traits[at].narrow = modifier_of(&study->code[at], GROUP_SCOPE) == MOD_cta ||
+                                   is_mbarrier_access(&study->code[at]) || study->code[at].op == OP_cp_bulk_load;
         if (accesses_memory(&study->code[at]))
             describe_access(study, &study->code[at], &study->traits[at]);
     }

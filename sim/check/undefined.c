@@ -212,24 +212,25 @@ static void track_atomic(const struct visit *visit, const struct touch *touch)
     clear_results(visit, touch->lanes);
 }
 
-/* An opaque access is followed only roughly: what a lane loads is undefined if its first byte is. */
-static void track_opaque(const struct visit *visit, const struct touch *touch)
+/* An opaque access is followed only roughly: what a lane loads is undefined if its first and last bytes are. */
+static void load_opaque(const struct visit *visit, const struct touch *touch, uint32_t lane)
 {
-    FOR_EACH_BIT (lane, touch->lanes) {
-        uint64_t address = touch->addresses[lane];
-        if (touch->kind == KIND_LOAD) {
-            struct doubt doubt = read_doubt(visit, touch, lane, address, 1);
-            if (!doubt.origin.site)
-                doubt.origin = origin_of_read(visit, touch, lane, address);
-            marks_set_doubt(visit->launch, touch->cargo, lane,
-                            (struct doubt){-(uint64_t)(doubt.bits == UINT8_MAX), doubt.origin});
-            continue;
-        }
-        bool is_doubtful = touch->kind == KIND_STORE && touch->cargo->doubtful & bit(lane);
-        for (uint32_t at = 0, step = min_u64(touch->bytes, WORD_BYTES); at < touch->bytes; at += step)
-            write_doubt(visit, touch, lane, address + at, min_u64(step, touch->bytes - at),
-                        is_doubtful ? touch->cargo->doubts[lane] : (struct doubt){0});
-    }
+    uint64_t address = touch->addresses[lane];
+    struct doubt doubt = read_doubt(visit, touch, lane, address, 1);
+    bool is_undefined = doubt.bits == UINT8_MAX && read_doubt(visit, touch, lane, address + touch->bytes - 1, 1).bits;
+    if (is_undefined && !doubt.origin.site)
+        doubt.origin = origin_of_read(visit, touch, lane, address);
+    marks_set_doubt(visit->launch, touch->cargo, lane, (struct doubt){is_undefined ? UINT64_MAX : 0, doubt.origin});
+}
+
+static void store_opaque(const struct visit *visit, const struct touch *touch, uint32_t lane)
+{
+    bool is_doubtful = touch->kind == KIND_STORE && touch->cargo->doubtful & bit(lane);
+    if (is_doubtful && touch->buffer)
+        report_doubt(visit, lane, touch->cargo->doubts[lane].origin, "is stored to global memory");
+    for (uint32_t at = 0; at < touch->bytes; at += WORD_BYTES)
+        write_doubt(visit, touch, lane, touch->addresses[lane] + at, min_u64(WORD_BYTES, touch->bytes - at),
+                    is_doubtful && !touch->buffer ? touch->cargo->doubts[lane] : (struct doubt){0});
 }
 
 void track_definedness(const struct visit *visit, const struct touch *touch)
@@ -237,7 +238,8 @@ void track_definedness(const struct visit *visit, const struct touch *touch)
     if (touch->space == SPACE_PARAM)
         clear_results(visit, touch->lanes);
     else if (touch->cargo)
-        track_opaque(visit, touch);
+        FOR_EACH_BIT (lane, touch->lanes)
+            (touch->kind == KIND_LOAD ? load_opaque : store_opaque)(visit, touch, lane);
     else if (touch->kind == KIND_LOAD)
         track_load(visit, touch);
     else if (touch->kind == KIND_ATOMIC)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from harness import PROGRAMS
 from planted import PLANTED, CheckCase, Kernels
 
-LOCALS, SOUND = Kernels("locals.cu"), Kernels("sound.cu")
+SOUND = Kernels("sound.cu")
 VARIANTS = [[], ["--config", "gcn"], ["--shuffle", "1"], ["--shuffle", "2", "--config", "fermi"]]
 
 
@@ -57,9 +57,11 @@ class PlantedBugs(CheckCase):
         for options in VARIANTS:
             self.assertEqual(self.findings_in_correct_code(PLANTED, "corrected.ptx", *options), set())
 
-    def test_debug_builds(self):
-        self.assert_found(LOCALS, "locals-planted.ptx", list(LOCALS.shapes))
-        self.assertEqual(self.findings_in_correct_code(LOCALS, "locals-corrected.ptx"), set())
+    def test_debug_builds_and_asynchronous_instructions(self):
+        for name in ("locals", "async"):
+            kernels = Kernels(f"{name}.cu")
+            self.assert_found(kernels, f"{name}-planted.ptx", list(kernels.shapes))
+            self.assertEqual(self.findings_in_correct_code(kernels, f"{name}-corrected.ptx"), set())
 
     def test_sound_idioms_make_at_most_a_note(self):
         notes = {("same_value_read_back", "same-value"), ("return_before_barrier", "early-exit")}
