@@ -2,6 +2,7 @@
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/run_options.h"
+#include "frontend/cli/source.h"
 #include "frontend/cli/suppressions.h"
 #include "frontend/cli/target.h"
 #include "sim/file.h"
@@ -22,15 +23,17 @@ static const struct option_group check_options = {
 static const struct command_syntax syntax = {
     .introduction = "Usage: simtlab check [OPTIONS] LAUNCH.yaml\n"
                     "       simtlab check [OPTIONS] KERNEL.ptx\n"
+                    "       simtlab check [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
                     "       simtlab check [OPTIONS] -- PROGRAM [ARGS...]\n\n"
                     "Runs without timing, and reports on stderr bad addresses, uses of uninitialised\n"
                     "memory, data races, and misused barriers and masks. Compile with -lineinfo to see\n"
                     "source lines. The exit status is 1 after any error, and otherwise as for 'run'.\n",
     .groups = (const struct option_group *const[]){&check_options, &chip_options, &simulation_options, &launch_options,
-                                                   &print_options, NULL},
+                                                   &print_options, &source_options, NULL},
     .examples = "  simtlab check programs/reduce/launch.yaml\n"
                 "  simtlab check --json findings.json --suppressions known.txt -- ./app\n",
     .takes_program = true,
+    .prepare = source_prepare_program,
 };
 
 struct verdict {
