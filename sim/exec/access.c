@@ -8,8 +8,7 @@
 
 enum { MAX_ATOMIC_ELEMENTS = 8 };
 
-char *locate_range(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
-                   uint32_t alignment, bool writes)
+char *find_range(const struct lanes *lanes, uint32_t lane, struct address at, uint64_t bytes, bool writes)
 {
     const struct block *block = lanes->warp->block;
     char *host = NULL;
@@ -28,6 +27,13 @@ char *locate_range(struct lanes *lanes, const struct op *op, uint32_t lane, stru
             !(writes && allocation->is_constant))
             host = allocation->host + (at.offset - allocation->address);
     }
+    return host;
+}
+
+char *locate_range(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
+                   uint32_t alignment, bool writes)
+{
+    char *host = find_range(lanes, lane, at, bytes, writes);
     if (host && !(at.offset & (alignment - 1)))
         return host;
     report_bad_access(lanes, op, lane, at, host ? alignment : bytes, writes, host != NULL);

@@ -42,7 +42,10 @@ bool read_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint6
 bool write_generic(struct lanes *lanes, const struct op *op, uint32_t lane, uint64_t address, uint32_t bytes,
                    uint64_t value);
 
-/* Where a checked access starts on the host; NULL after reporting a fault. `alignment` is a power of two. */
+/* Where the bytes start on the host; NULL if they are out of bounds. */
+char *find_range(const struct lanes *lanes, uint32_t lane, struct address at, uint64_t bytes, bool writes);
+
+/* The same, but it reports a fault, for a misaligned address too. `alignment` is a power of two. */
 char *locate_range(struct lanes *lanes, const struct op *op, uint32_t lane, struct address at, uint32_t bytes,
                    uint32_t alignment, bool writes);
 

@@ -88,10 +88,10 @@ struct offset {
 };
 
 struct pieces {
-    struct offset offsets[MAX_PIECES];
+    struct offset offsets[MAX_PIECES]; /* the last is the farthest */
     uint32_t count, bytes;
-    bool turns_tiles; /* in the registers */
-    bool is_across;   /* otherwise, a lane's line lies along a row */
+    uint32_t rows_per_run; /* 0 if a lane's run lies along a row */
+    bool turns_tiles;      /* in the registers */
 };
 
 static struct pieces pieces_of(const struct op *op)
@@ -100,15 +100,27 @@ static struct pieces pieces_of(const struct op *op)
     uint32_t bits = type_bits(fragment->type);
     struct pieces pieces = {.bytes = access_bytes(op->instruction),
                             .turns_tiles = fragment->is_transposed && bits == 16,
-                            .is_across = fragment->is_transposed && bits != 16};
+                            .rows_per_run = fragment->is_transposed && bits != 16 ? fragment->run : 0};
     for (uint32_t t = 0; t < fragment->tiles; t++) {
         struct tile_position tile = tile_position(fragment, t);
         uint32_t along = tile.run * fragment->run;
-        for (uint32_t i = 0; i < (pieces.is_across ? fragment->run : 1); i++)
+        for (uint32_t i = 0; i < max_u64(pieces.rows_per_run, 1); i++)
             pieces.offsets[pieces.count++] = fragment->is_transposed ? (struct offset){along + i, tile.line * bits / 8}
                                                                      : (struct offset){tile.line, along * bits / 8};
     }
     return pieces;
+}
+
+static inline struct offset lane_offset(const struct pieces *pieces, uint32_t lane)
+{
+    uint32_t line = lane / RUNS_PER_LINE, run = lane % RUNS_PER_LINE;
+    return pieces->rows_per_run ? (struct offset){run * pieces->rows_per_run, line * pieces->bytes}
+                                : (struct offset){line, run * pieces->bytes};
+}
+
+static inline uint64_t distance(struct offset offset, int64_t stride)
+{
+    return (uint64_t)stride * offset.rows + offset.bytes;
 }
 
 struct corner {
@@ -119,27 +131,26 @@ struct corner {
 static struct corner corner_of(const struct lanes *lanes, const struct op *op, const struct pieces *pieces,
                                uint32_t lane)
 {
-    uint32_t line = lane / RUNS_PER_LINE, run = lane % RUNS_PER_LINE;
     int64_t stride = (int32_t)read_lane(lanes, op_places(op)[op->instruction->operand_count - 1], lane);
     struct corner corner = {lane_address(lanes, op, lane), stride * type_bits(moved_by(op)->type) / 8};
-    corner.at.offset += (uint64_t)corner.stride * (pieces->is_across ? run * moved_by(op)->run : line) +
-                        (pieces->is_across ? line : run) * pieces->bytes;
+    corner.at.offset += distance(lane_offset(pieces, lane), corner.stride);
     return corner;
 }
 
 static struct address piece_address(struct corner corner, struct offset offset)
 {
-    uint64_t address = corner.at.offset + (uint64_t)corner.stride * offset.rows + offset.bytes;
+    uint64_t address = corner.at.offset + distance(offset, corner.stride);
     return (struct address){corner.at.space, corner.at.space == SPACE_SHARED ? (uint32_t)address : address};
 }
 
 /* A lane's pieces, one after the other, are its registers. */
 typedef uint32_t lane_words[LANES][MAX_REGISTERS];
 
-ALWAYS_INLINE bool move_pieces_of(struct lanes *lanes, const struct op *op, uint32_t mask, const struct pieces *pieces,
-                                  lane_words words, uint32_t bytes)
+static bool move_with_checks(struct lanes *lanes, const struct op *op, uint32_t mask, const struct pieces *pieces,
+                             lane_words words)
 {
     bool stores = kind_of(op->instruction) == KIND_STORE;
+    uint32_t bytes = pieces->bytes;
     FOR_EACH_BIT (lane, mask) {
         struct corner corner = corner_of(lanes, op, pieces, lane);
         if (corner.at.space == SPACE_LOCAL)
@@ -155,14 +166,52 @@ ALWAYS_INLINE bool move_pieces_of(struct lanes *lanes, const struct op *op, uint
     return true;
 }
 
-/* The usual size gets a loop of its own. */
+static bool is_uniform(const struct lanes *lanes, struct place place)
+{
+    size_t size = place.class == SLOT_64 ? sizeof(uint64_t) : sizeof(uint32_t);
+    return !memcmp(place_data(lanes, place), (char *)place_data(lanes, place) + size, (LANES - 1) * size);
+}
+
+/* The usual case needs one check: the lanes agree on a matrix that is aligned and in bounds. Otherwise NULL. */
+static char *find_matrix(const struct lanes *lanes, const struct op *op, const struct pieces *pieces,
+                         struct corner first)
+{
+    const struct instruction *instruction = op->instruction;
+    if (!is_uniform(lanes, op_places(op)[instruction->result_count]) ||
+        !is_uniform(lanes, op_places(op)[instruction->operand_count - 1]) || first.at.space == SPACE_LOCAL ||
+        first.stride < 0 || (first.at.offset | (uint64_t)first.stride) & (pieces->bytes - 1))
+        return NULL;
+    uint64_t span = distance(lane_offset(pieces, LANES - 1), first.stride) +
+                    distance(pieces->offsets[pieces->count - 1], first.stride) + pieces->bytes;
+    return find_range(lanes, 0, first.at, span, kind_of(instruction) == KIND_STORE);
+}
+
+ALWAYS_INLINE void move_freely(char *matrix, int64_t stride, const struct pieces *pieces, lane_words words,
+                               uint32_t bytes, bool stores)
+{
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        char *corner = matrix + distance(lane_offset(pieces, lane), stride);
+        for (uint32_t i = 0; i < pieces->count; i++) {
+            char *host = corner + distance(pieces->offsets[i], stride), *own = (char *)words[lane] + i * bytes;
+            memcpy(stores ? host : own, stores ? own : host, bytes);
+        }
+    }
+}
+
+/* Loads of words, which is what f16 factors take, get a loop of their own. */
 static bool move_pieces(struct lanes *lanes, const struct op *op, uint32_t mask, const struct pieces *pieces,
                         lane_words words)
 {
-    if (!require_whole_warp(lanes, op, mask))
-        return false;
-    return pieces->bytes == 4 ? move_pieces_of(lanes, op, mask, pieces, words, 4)
-                              : move_pieces_of(lanes, op, mask, pieces, words, pieces->bytes);
+    bool stores = kind_of(op->instruction) == KIND_STORE;
+    struct corner first = corner_of(lanes, op, pieces, 0);
+    char *matrix = mask == ALL_LANES ? find_matrix(lanes, op, pieces, first) : NULL;
+    if (!matrix)
+        return require_whole_warp(lanes, op, mask) && move_with_checks(lanes, op, mask, pieces, words);
+    if (pieces->bytes == sizeof(uint32_t) && !stores)
+        move_freely(matrix, first.stride, pieces, words, sizeof(uint32_t), false);
+    else
+        move_freely(matrix, first.stride, pieces, words, pieces->bytes, stores);
+    return true;
 }
 
 bool load_fragment(struct lanes *lanes, const struct op *op, uint32_t mask)
