@@ -42,6 +42,7 @@ static bool must_follow(const struct lowering *lowering, const struct machine_in
 {
     return overlap(later->results, later->result_count, earlier->sources, earlier->source_count) ||
            overlap(later->results, later->result_count, earlier->results, earlier->result_count) ||
+           (later->pc == earlier->pc && earlier->unit == UNIT_MEMORY) ||
            (later->unit == UNIT_MEMORY && earlier->unit == UNIT_MEMORY &&
             may_alias(ptx_of(lowering, later), ptx_of(lowering, earlier)));
 }

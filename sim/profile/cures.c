@@ -29,7 +29,11 @@ static void name_array(struct finding *finding, const char *preposition, const s
 static void cure_scatter(const struct profiled_instruction *worst, struct row *cure)
 {
     uint64_t stride = worst->pattern.stride;
-    if (worst->pattern.spacing == SPACING_IRREGULAR || worst->pattern.spacing == SPACING_UNKNOWN)
+    if (worst->is_matrix)
+        row_add(cure, "",
+                "A fragment takes a little of each of many rows. Pass whole tiles through shared memory, moving them "
+                "with 16-byte accesses along the rows.");
+    else if (worst->pattern.spacing == SPACING_IRREGULAR || worst->pattern.spacing == SPACING_UNKNOWN)
         row_add(cure, "",
                 "The threads of a warp use unrelated addresses. Sort or group the data, or give "
                 "neighbouring threads neighbouring pieces of it.");
@@ -56,7 +60,7 @@ void describe_uncoalesced(const struct kernel_profile *kernel, const struct prof
 {
     (void)kernel;
     const uint64_t *count = worst->tally.counters;
-    bool loads = worst->kind == KIND_LOAD;
+    bool loads = count[CTR_global_load_requests];
     double requests = (double)count[loads ? CTR_global_load_requests : CTR_global_store_requests];
     row_add(&finding->problem, "", "uncoalesced %s", loads ? "load" : "store");
     name_array(finding, loads ? "from" : "to", worst);
@@ -84,10 +88,15 @@ void describe_conflicts(const struct kernel_profile *kernel, const struct profil
     const uint64_t *count = worst->tally.counters;
     double ways = ratio(count[CTR_shared_passes], count[CTR_shared_passes] - count[CTR_shared_conflicts]);
     row_add(&finding->problem, "", "%.2g-way bank conflict", ways);
-    name_array(finding, "in", worst);
+    /* A copy's pattern is that of its source. */
+    if (worst->kind != KIND_COPY)
+        name_array(finding, "in", worst);
     uint64_t bytes = max_u64(worst->access_bytes, 1), row = worst->pattern.stride / bytes;
     uint64_t padded = padded_row(kernel, worst->pattern.stride, bytes) / bytes;
-    if (worst->pattern.spacing == SPACING_FIXED && row >= SHORTEST_ROW && padded != row)
+    if (worst->is_matrix || worst->kind == KIND_COPY)
+        row_add(&finding->cure, "",
+                "The rows of a tile share banks. Make their stride an odd multiple of 16 bytes, or swizzle them.");
+    else if (worst->pattern.spacing == SPACING_FIXED && row >= SHORTEST_ROW && padded != row)
         row_add(&finding->cure, "",
                 "Neighbouring threads are %" PRIu64 " elements apart, so they share banks. Pad the row to %" PRIu64 ".",
                 row, padded);

@@ -127,8 +127,8 @@ static json_t *code_json(const struct lister *lister)
         const struct instruction *instruction = lister->program->sites[pc].instruction;
         bool is_fp64 = (instruction->type == TYPE_f64 || instruction->second_type == TYPE_f64) &&
                        kind_of(instruction) >= KIND_CONVERT && kind_of(instruction) <= KIND_COMPARE;
-        code = with_item(code, json_pack("[iisibi]", lister->line_of[pc], instruction->line, lister->texts[pc],
-                                         kind_of(instruction), is_fp64,
+        code = with_item(code, json_pack("[iisibbi]", lister->line_of[pc], instruction->line, lister->texts[pc],
+                                         kind_of(instruction), is_fp64, instruction->matrix != NULL,
                                          accesses_memory(instruction) ? access_bytes(instruction) : 0));
     }
     return code;

@@ -62,13 +62,14 @@ static void read_code(const struct reader *reader, const json_t *rows, struct ke
     kernel->code.items = ARENA_NEW(reader->arena, struct profiled_instruction, kernel->code.count);
     for (uint32_t pc = 0; pc < kernel->code.count; pc++) {
         struct profiled_instruction *instruction = &kernel->code.items[pc];
-        uint32_t kind = 0, is_fp64 = 0;
-        unpack(reader, json_array_get(rows, pc), "[iisibi]", &instruction->line, &instruction->ptx_line,
-               &instruction->text, &kind, &is_fp64, &instruction->access_bytes);
+        uint32_t kind = 0, is_fp64 = 0, is_matrix = 0;
+        unpack(reader, json_array_get(rows, pc), "[iisibbi]", &instruction->line, &instruction->ptx_line,
+               &instruction->text, &kind, &is_fp64, &is_matrix, &instruction->access_bytes);
         require(reader, instruction->line < kernel->lines.count);
         instruction->text = keep(reader, instruction->text);
         instruction->kind = kind;
         instruction->is_fp64 = is_fp64;
+        instruction->is_matrix = is_matrix;
         *LIST_ADD(reader->arena, kernel->lines.items[instruction->line].code) = instruction;
     }
 }

@@ -17,7 +17,7 @@ struct profiled_instruction {
     uint32_t line; /* an index into the kernel's lines */
     uint32_t ptx_line, access_bytes;
     enum op_kind kind;
-    bool is_fp64;
+    bool is_fp64, is_matrix;
     struct tally tally;
     struct pattern pattern;
     uint64_t most_executions; /* in one launch, which is the one that the pattern is from */

@@ -173,6 +173,14 @@ class TimingTest(TensorCase):
                 launch = self.measure(body, block=block)
                 self.assertEqual({name: launch[name] for name in counts}, counts)
 
+    def test_the_profiler_has_advice_for_tiles(self):
+        for space, at, advice in [(".shared", "tile", "odd multiple of 16 bytes"), (".global", "%data", "whole tiles")]:
+            load = f"wmma.load.a.sync.aligned.row.m16n16k16{space}.f16 {EIGHT}, [{at}], 64;"
+            self.run_body((load + MMA) * 50 + KEEP, "--functional")
+            launch = ["--grid", 2, "--block", 1024, "--args", "data,0", "--buffer", "data:type=u32,count=2048"]
+            done = self.simtlab("profile", "k.ptx", "--set", "sm.count=1", *launch)
+            self.assertIn(advice, " ".join((done.stdout + done.stderr).split()))
+
 
 if __name__ == "__main__":
     unittest.main()
