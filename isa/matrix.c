@@ -115,3 +115,18 @@ bool matrix_product_exists(const struct matrix_form *form, enum opcode op)
             : op == OP_wgmma ? wgmma_shape_exists
                              : wmma_shape_exists)(form, factor, bits >> form->is_sparse);
 }
+
+uint32_t matrix_product_level(const struct matrix_form *form, enum opcode op)
+{
+    enum type factor = form->parts[MATRIX_A].type;
+    if (is_fp8(factor))
+        return 89;
+    if (factor == TYPE_f64)
+        return form->m == TILE_LINES ? 80 : 90;
+    if (form->is_sparse || factor == TYPE_bf16 || factor == TYPE_tf32 ||
+        (factor == TYPE_b1 && !form->counts_differences))
+        return 80;
+    if (factor == TYPE_f16)
+        return op == OP_wmma_mma || form->k == 4 ? 70 : form->k == 8 ? 75 : 80;
+    return op == OP_wmma_mma && type_bits(factor) == 8 ? 72 : form->m == TILE_LINES ? 75 : 80;
+}

@@ -73,4 +73,7 @@ void matrix_lay_out(struct matrix_form *form, enum opcode op);
 /* Whether PTX has a product with this shape and these types. */
 bool matrix_product_exists(const struct matrix_form *form, enum opcode op);
 
+/* The first compute capability that has it, as major * 10 + minor. */
+uint32_t matrix_product_level(const struct matrix_form *form, enum opcode op);
+
 #endif

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa/matrix.h"
+
 void module_free(struct module *module)
 {
     if (module)
@@ -68,9 +70,11 @@ uint32_t instruction_level(const struct instruction *instruction)
     enum { HALF_ARITHMETIC = 53, DOUBLE_ATOMICS = 60, BFLOAT = 80, VECTOR_ATOMICS = 90 };
     enum type element = type_info[instruction->type].element;
     uint32_t level = op_info[instruction->op].first_level, by_type = 0;
-    if (kind_of(instruction) == KIND_ATOMIC && instruction->elements > 1)
+    if (is_product(instruction))
+        by_type = matrix_product_level(instruction->matrix, instruction->op);
+    else if (kind_of(instruction) == KIND_ATOMIC && instruction->elements > 1)
         by_type = VECTOR_ATOMICS;
-    else if (element == TYPE_bf16 || instruction->second_type == TYPE_bf16 || instruction->second_type == TYPE_tf32)
+    else if (element == TYPE_bf16 || instruction->second_type == TYPE_bf16)
         by_type = BFLOAT;
     else if (element == TYPE_f16 && kind_of(instruction) != KIND_CONVERT)
         by_type = HALF_ARITHMETIC;

@@ -36,6 +36,11 @@ class RecordingTest(Case):
                 with self.subTest(config=config, mode=mode):
                     self.assert_matches("async", "--config", config, *mode)
 
+    def test_kernels_from_triton_and_numba(self):
+        for options in [["--functional", "--config", "gcn"], []]:
+            with self.subTest(options=options):
+                self.assert_matches("producers", *options)
+
 
 class TensorCase(KernelCase):
     def run_body(self, body, *options, **launch):
