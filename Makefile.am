@@ -31,6 +31,7 @@ include sim/check/local.mk
 include sim/trace/local.mk
 include viz/local.mk
 include frontend/local.mk
+include frontend/cuda/local.mk
 include frontend/compile/local.mk
 include frontend/view/local.mk
 include programs/local.mk

@@ -2,7 +2,7 @@
 noinst_LTLIBRARIES += libfrontend.la
 libfrontend_la_SOURCES = frontend/settings.c frontend/settings.h frontend/runner.c frontend/runner.h \
 	frontend/progress.c frontend/progress.h frontend/spool.c frontend/spool.h \
-	frontend/queue.c frontend/queue.h frontend/costs.c
+	frontend/queue.c frontend/queue.h frontend/costs.c frontend/summary.c frontend/summary.h
 libfrontend_la_LIBADD = libtrace.la
 
 noinst_LTLIBRARIES += liblaunch.la
@@ -25,13 +25,6 @@ simtlab_LDADD = liblaunch.la libfrontend.la libsim.la
 # The command finds the driver relative to itself, so an installed tree can be moved.
 AM_CPPFLAGS += -DBUILT_DRIVER_FOLDER='"frontend/cuda/.libs"' -DINSTALLED_DRIVER_FOLDER='"$(installed_driver_folder)"'
 installed_driver_folder = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
-
-# Under $(pkglibdir) it cannot shadow a real driver.
-pkglib_LTLIBRARIES += frontend/cuda/libcuda.la
-frontend_cuda_libcuda_la_SOURCES = frontend/cuda/api.h frontend/cuda/driver.h frontend/cuda/results.def \
-	frontend/cuda/context.c frontend/cuda/launch.c frontend/cuda/memory.c frontend/cuda/module.c frontend/cuda/results.c
-frontend_cuda_libcuda_la_LIBADD = libfrontend.la libsim.la
-frontend_cuda_libcuda_la_LDFLAGS = -version-info 1:0:0 -export-symbols-regex '^cu[A-Z]'
 
 lib_LTLIBRARIES += libsimtlab.la
 include_HEADERS = sim/simtlab.h

@@ -70,6 +70,7 @@ void runner_close(struct runner *runner)
     if (runner->device)
         device_destroy(runner->device);
     recorder_destroy(runner->recorder);
+    arena_free(&runner->summary.arena);
     runner->device = NULL;
     profile_recorder_destroy(runner->profiler);
     runner->profiler = NULL;
@@ -108,7 +109,8 @@ static bool call_hooks_after(struct runner *runner, const struct launch_result *
     json_t *record = report_launch_json(&runner->settings.config, result);
     if (!record)
         return diag_no_memory(diag);
-    bool taken = (!runner->profiler || profile_recorder_annotate(runner->profiler, result, record, diag)) &&
+    bool taken = (!runner->profiler || runner->is_launching ||
+                  profile_recorder_annotate(runner->profiler, result, record, diag)) &&
                  hooks->record(hooks->context, record, diag);
     json_decref(record);
     return taken && record_findings(runner, diag);
@@ -125,36 +127,78 @@ static void print_report(struct runner *runner, const struct launch_result *resu
     progress_erase(&runner->bar);
     if (!runner->settings.reports || !worth_reporting(result->outcome))
         return;
+    if (runner->settings.in_program && !summary_add(&runner->summary, result) && !result->outcome)
+        return;
     if (runner->has_reported)
         fputc('\n', stderr);
     runner->has_reported = true;
     if (runner->bar.launches > 1)
-        fprintf(stderr, "Repetition %" PRIu64 " of %" PRIu64 ":\n", runner->bar.launches_done, runner->bar.launches);
+        fprintf(stderr, "Repetition %" PRIu64 " of %" PRIu64 ":\n", runner->bar.launches_done + 1,
+                runner->bar.launches);
     report_print(stderr, &runner->settings.config, result);
 }
 
-static bool launch_once(struct runner *runner, const struct launch *launch, struct diag *diag)
+void runner_finish(struct runner *runner)
+{
+    summary_print(stderr, &runner->summary);
+}
+
+/* The timing model, the trace and the profile are busy with the launch that waits for this one. */
+static bool launch_inside_another(struct runner *runner, const struct launch *launch, struct launch_result *result,
+                                  struct diag *diag)
+{
+    struct device_options *options = device_options(runner->device), outer = *options;
+    options->functional = true;
+    options->observers[OBSERVER_TRACE] = options->observers[OBSERVER_PROFILE] = NULL;
+    bool finished = device_launch(runner->device, launch, result, diag);
+    *options = outer;
+    return finished;
+}
+
+static bool simulate(struct runner *runner, const struct launch *launch, struct launch_result *result,
+                     struct diag *diag)
+{
+    if (runner->is_launching)
+        return launch_inside_another(runner, launch, result, diag);
+    if (runner->profiler && !profile_recorder_watch(runner->profiler, runner->device, launch, diag))
+        return false;
+    runner->is_launching = true;
+    bool finished = runner->recorder ? recorder_launch(runner->recorder, runner->device, launch, result, diag)
+                                     : device_launch(runner->device, launch, result, diag);
+    runner->is_launching = false;
+    return finished;
+}
+
+static bool launch_once(struct runner *runner, const struct launch *launch, bool is_last, struct diag *diag)
 {
     const struct run_hooks *hooks = &runner->hooks;
     if (hooks->before_launch && !hooks->before_launch(hooks->context, runner->device, launch, diag))
         return false;
-    if (runner->profiler && !profile_recorder_watch(runner->profiler, runner->device, launch, diag))
-        return false;
     struct launch_result result;
-    bool finished = runner->recorder ? recorder_launch(runner->recorder, runner->device, launch, &result, diag)
-                                     : device_launch(runner->device, launch, &result, diag);
+    bool finished = simulate(runner, launch, &result, diag);
     if (!finished && !diag_stopped_kernel(diag->kind))
         return false;
     /* The kernel's printf comes before its report, and survives a program that leaves by _exit. */
     fflush(stdout);
-    runner->bar.launches_done++;
+
     /* A launch may be too short to call on_progress. */
     struct launch_progress between = {result.kernel_name, 0, 1, result.total.counters[CTR_warp_instructions]};
     if (finished && !on_progress(runner, &between))
         finished = diag_fail(diag, DIAG_INTERRUPTED, "interrupted after a launch of %s", result.kernel_name);
-    if (!finished || runner->bar.launches_done == runner->bar.launches)
+    if (!finished || is_last)
         print_report(runner, &result);
     return call_hooks_after(runner, &result, diag) && finished;
+}
+
+static bool launch_with_descendants(struct runner *runner, struct launch launch, bool is_last, struct diag *diag)
+{
+    struct descendants descendants = {0};
+    bool finished = true;
+    for (launch.descendants = &descendants; finished && launch.kernel;)
+        finished = launch_once(runner, &launch, is_last, diag) &&
+                   device_next_descendant(runner->device, &descendants, &launch, diag);
+    descendants_release(&descendants);
+    return finished;
 }
 
 bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t repeat, struct diag *diag)
@@ -163,8 +207,8 @@ bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t 
     block_interrupts(&previous);
     progress_start(&runner->bar, runner->settings.progress_bar, repeat);
     bool finished = true;
-    for (uint64_t i = 0; finished && i < repeat; i++)
-        finished = launch_once(runner, launch, diag);
+    for (uint64_t i = 1; finished && i <= repeat; runner->bar.launches_done = i++)
+        finished = launch_with_descendants(runner, *launch, i == repeat, diag);
     progress_erase(&runner->bar);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return finished;

@@ -7,6 +7,7 @@
 
 #include "frontend/progress.h"
 #include "frontend/settings.h"
+#include "frontend/summary.h"
 
 /* A record that has this member is not a launch but, as that member's value, a finding of the checker. */
 #define FINDING_MEMBER "finding"
@@ -30,14 +31,19 @@ struct runner {
     struct progress_bar bar;
     struct profile_recorder *profiler; /* NULL unless the settings ask for profiles */
     struct checker *checker;           /* NULL unless they ask for checks */
-    bool has_reported;
+    struct summary summary;            /* of a program's launches */
+    bool has_reported, is_launching;
 };
 
 bool runner_open(struct runner *runner, const struct run_settings *settings, const struct run_hooks *hooks,
                  struct diag *diag);
 void runner_close(struct runner *runner);
 
-/* Runs a launch `repeat` times, and reports the last one that ran. SIGINT is blocked meanwhile: it ends the launch
+/* For a program that is ending: prints what is left to say about its launches. */
+void runner_finish(struct runner *runner);
+
+/* Runs a launch `repeat` times, each with the launches that it makes, and reports the last one that ran.
+ * SIGINT is blocked meanwhile: it ends the launch
  * with DIAG_INTERRUPTED, and takes its usual course once the report is out. */
 bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t repeat, struct diag *diag);
 

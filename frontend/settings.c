@@ -28,6 +28,7 @@ bool settings_import(struct run_settings *settings, struct diag *diag)
     const char *text = getenv(SETTINGS_VARIABLE);
     if (!text) {
         *settings = settings_defaults();
+        settings->in_program = true;
         return config_load(&settings->config, NULL, diag);
     }
     if (strncmp(text, SETTINGS_PREFIX, PREFIX_LENGTH) != 0 || strspn(text + PREFIX_LENGTH, HEX_DIGITS) != DIGIT_COUNT)
@@ -40,5 +41,6 @@ bool settings_import(struct run_settings *settings, struct diag *diag)
         const char pair[] = {digits[2 * i], digits[2 * i + 1], '\0'};
         bytes[i] = (uint8_t)strtoul(pair, NULL, 16);
     }
+    settings->in_program = true;
     return config_validate(&settings->config, diag);
 }

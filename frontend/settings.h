@@ -18,6 +18,7 @@ struct run_settings {
     uint32_t threads;
     enum vector_backend backend;
     bool functional, cold_caches, no_contraction;
+    bool in_program;   /* its launches are a program's, and may be very many */
     bool reports;      /* print one after each launch */
     bool progress_bar; /* if stderr is a terminal */
     bool records;      /* make a JSON record of each launch */

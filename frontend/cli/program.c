@@ -14,6 +14,7 @@
 #include "isa/bits.h"
 
 #define DRIVER_NAME "libcuda.so.1"
+#define REDIRECT_NAME "simtlab-redirect.so"
 #define SEARCH_VARIABLE "LD_LIBRARY_PATH"
 
 /* Relative to the executable's folder: in the build tree, and once installed. */
@@ -52,17 +53,31 @@ static bool find_driver_folder(char *folder, struct diag *diag)
            diag_fail(diag, DIAG_BAD_INPUT, SEARCH_VARIABLE " cannot name %s; move it to a path without : or ;", folder);
 }
 
+/* Either part may be NULL or empty. */
+static bool set_list(const char *variable, const char *first, const char *second, struct diag *diag)
+{
+    char *list = NULL;
+    if (asprintf(&list, "%s%s%s", first ? first : "", first && *first && second && *second ? ":" : "",
+                 second ? second : "") < 0)
+        return diag_no_memory(diag);
+    bool is_set = setenv(variable, list, 1) == 0;
+    free(list);
+    return is_set || diag_no_memory(diag);
+}
+
 static bool put_driver_first(struct diag *diag)
 {
-    char folder[PATH_MAX], *search = NULL;
-    if (!find_driver_folder(folder, diag))
+    char folder[PATH_MAX];
+    if (!find_driver_folder(folder, diag) || !set_list(SEARCH_VARIABLE, folder, getenv(SEARCH_VARIABLE), diag))
         return false;
-    const char *others = getenv(SEARCH_VARIABLE);
-    if (asprintf(&search, "%s%s%s", folder, others && *others ? ":" : "", others ? others : "") < 0)
-        return diag_no_memory(diag);
-    bool is_set = setenv(SEARCH_VARIABLE, search, 1) == 0;
-    free(search);
-    return is_set || diag_no_memory(diag);
+#ifdef HAVE_REDIRECT
+    /* A path works even if a script replaces the search path, but this variable cannot hold one with a space. */
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/" REDIRECT_NAME, folder);
+    return set_list("LD_PRELOAD", getenv("LD_PRELOAD"), strchr(path, ' ') ? REDIRECT_NAME : path, diag);
+#else
+    return true;
+#endif
 }
 
 static bool spawn(char *const *argv, const sigset_t *mask, pid_t *child, struct diag *diag)

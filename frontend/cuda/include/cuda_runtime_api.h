@@ -29,7 +29,7 @@ const char *cudaGetErrorString(cudaError_t error) SIMTLAB_SYMBOL("cudaGetErrorSt
 CUDA_CALL(cudaDriverGetVersion, (int *version));
 CUDA_CALL(cudaRuntimeGetVersion, (int *version));
 CUDA_STREAM_CALL(cudaGetDriverEntryPointByVersion, (const char *name, void **function, unsigned version,
-                 unsigned long long flags, enum cudaDriverEntryPointQueryResult *status SIMTLAB_DEFAULT(0)));
+                 unsigned long long flags, enum cudaDriverEntryPointQueryResult *found SIMTLAB_DEFAULT(0)));
 CUDA_CALL(cudaProfilerStart, (void));
 CUDA_CALL(cudaProfilerStop, (void));
 
@@ -171,8 +171,8 @@ CUDA_CALL(cudaEventElapsedTime, (float *milliseconds, cudaEvent_t start, cudaEve
 /* Graphs */
 CUDA_STREAM_CALL(cudaStreamBeginCapture, (cudaStream_t stream, enum cudaStreamCaptureMode mode));
 CUDA_STREAM_CALL(cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t *graph));
-CUDA_STREAM_CALL(cudaStreamIsCapturing, (cudaStream_t stream, enum cudaStreamCaptureStatus *status));
-CUDA_NEWER_CALL(cudaStreamGetCaptureInfo, _v3, SIMTLAB_PTSZ, (cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+CUDA_STREAM_CALL(cudaStreamIsCapturing, (cudaStream_t stream, enum cudaStreamCaptureStatus *state));
+CUDA_NEWER_CALL(cudaStreamGetCaptureInfo, _v3, SIMTLAB_PTSZ, (cudaStream_t stream, enum cudaStreamCaptureStatus *state,
                 unsigned long long *id SIMTLAB_DEFAULT(0), cudaGraph_t *graph SIMTLAB_DEFAULT(0),
                 const cudaGraphNode_t **tips SIMTLAB_DEFAULT(0), const cudaGraphEdgeData **edges SIMTLAB_DEFAULT(0),
                 size_t *count SIMTLAB_DEFAULT(0)));

@@ -1,14 +1,13 @@
 /* CUresult codes: their names, and which one each of our errors becomes. */
-#include "frontend/cuda/driver.h"
-#include "isa/bits.h"
+#include "frontend/cuda/driver/driver.h"
 
 static const struct result_text {
     CUresult value;
     const char *name, *meaning;
 } result_texts[] = {
-#define RESULT(name, value, meaning) {name, #name, meaning},
-#include "frontend/cuda/results.def"
-#undef RESULT
+#define ERROR(value, name, runtime_name, meaning) {name, #name, meaning},
+#define RUNTIME_ERROR(...)
+#include "frontend/cuda/include/cuda_errors.def"
 };
 
 static const struct result_text *find_text(CUresult result)
@@ -27,18 +26,18 @@ CUresult cuGetErrorName(CUresult result, const char **name)
     return name && text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuGetErrorString(CUresult result, const char **meaning)
+CUresult cuGetErrorString(CUresult result, const char **text)
 {
-    const struct result_text *text = find_text(result);
-    if (meaning)
-        *meaning = text ? text->meaning : NULL;
-    return meaning && text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    const struct result_text *found = find_text(result);
+    if (text)
+        *text = found ? found->meaning : NULL;
+    return text && found ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult driver_fail(struct driver *driver, CUresult for_bad_input)
+CUresult report_failure(const struct diag *diag, CUresult for_bad_input)
 {
-    fprintf(stderr, "simtlab: %s\n", driver->diag.message);
-    switch (driver->diag.kind) {
+    fprintf(stderr, "simtlab: %s\n", diag->message);
+    switch (diag->kind) {
     case DIAG_BAD_INPUT: return for_bad_input;
     case DIAG_UNSUPPORTED: return CUDA_ERROR_NOT_SUPPORTED;
     case DIAG_NOT_FOUND: return CUDA_ERROR_NOT_FOUND;
