@@ -37,7 +37,7 @@ runtime_sources = $(ordered_runtime_sources) frontend/cuda/runtime/calls.def fro
 	frontend/cuda/runtime/state.c frontend/cuda/runtime/streams.c frontend/cuda/runtime/unsupported.c
 ordered_runtime_sources = frontend/cuda/runtime/ordered/launches.c frontend/cuda/runtime/ordered/streams.c \
 	frontend/cuda/runtime/ordered/transfers.c
-link_runtime = $(AM_V_CCLD)$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ -Wl,-soname,$(@F) -Wl,-Bsymbolic-functions \
+link_runtime = $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -o $@ -Wl,-soname,$(@F) -Wl,-Bsymbolic-functions \
 	-Wl,--enable-new-dtags,-rpath,'$$ORIGIN' -Wl,--version-script,$(srcdir)/frontend/cuda/runtime/cudart$(subst .,,$(suffix $@)).map
 whole = -Wl,--whole-archive $(1) -Wl,--no-whole-archive frontend/cuda/.libs/libcuda.so.1
 EXTRA_DIST += frontend/cuda/runtime/cudart12.map frontend/cuda/runtime/cudart13.map
