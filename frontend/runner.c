@@ -140,6 +140,9 @@ static void print_report(struct runner *runner, const struct launch_result *resu
 
 void runner_finish(struct runner *runner)
 {
+    struct diag diag;
+    if (!runner_note_leaks(runner, &diag))
+        fprintf(stderr, "simtlab: %s\n", diag.message);
     summary_print(stderr, &runner->summary);
 }
 

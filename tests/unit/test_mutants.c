@@ -54,8 +54,10 @@ static void run_kernels(struct device *device, struct loaded_module *module, str
     for (uint32_t i = 0; i < BUFFER_BYTES / 4; i++)
         input[i] = (uint32_t)scramble(i);
     for (size_t k = 0; k < module_kernel_count(module); k++) {
-        struct launch launch = {
-            module_kernel(module, module_kernel_symbol(module, k), true, &diag), {3, 1, 1}, {96, 1, 1}, 0, params};
+        struct launch launch = {module_kernel(module, module_kernel_symbol(module, k), true, &diag),
+                                {3, 1, 1},
+                                {96, 1, 1},
+                                .params = params};
         struct launch_result result;
         if (!launch.kernel || kernel_info(launch.kernel)->param_bytes > sizeof params)
             continue;

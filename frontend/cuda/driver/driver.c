@@ -1,8 +1,6 @@
 /* Starting and ending the driver, its lock, and waiting for the device. */
 #include "frontend/cuda/driver/driver.h"
 
-#include <stdlib.h>
-
 #include "frontend/spool.h"
 
 static struct driver the_driver = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -77,9 +75,10 @@ static bool add_cost(void *context, struct device *device, const struct launch_r
     return true;
 }
 
-static void finish(void)
+/* After the program's own destructors, which may still free memory. */
+static __attribute__((destructor)) void finish(void)
 {
-    if (the_driver.is_forked_copy)
+    if (!the_driver.initialised || the_driver.is_forked_copy)
         return;
     output_let_through(&the_driver.output);
     queue_drain(the_driver.queue);
@@ -105,7 +104,7 @@ static bool initialise(struct driver *driver, struct diag *diag)
     options->output = driver->output.stream;
     options->wait_for_host = queue_wait_for_host;
     options->wait_context = driver->queue;
-    return (atexit(finish) == 0 && pthread_atfork(NULL, NULL, disable_in_child) == 0) || diag_no_memory(diag);
+    return pthread_atfork(NULL, NULL, disable_in_child) == 0 || diag_no_memory(diag);
 }
 
 CUresult cuInit(uint32_t flags)
