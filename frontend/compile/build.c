@@ -1,6 +1,7 @@
 #include "frontend/compile/build.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,7 +10,6 @@
 #include "frontend/compile/cache.h"
 #include "frontend/compile/route.h"
 #include "isa/bits.h"
-#include "sim/file.h"
 
 #define MESSAGES "messages.txt"
 
@@ -41,16 +41,6 @@ struct words build_handover(const struct build *build)
     else if (build->request.foreign_flag)
         command = build->route->hand_over(build);
     return command;
-}
-
-static void write_file(struct arena *arena, const char *path, const char *bytes, size_t size)
-{
-    struct output_file file;
-    if (!output_open(&file, path, arena->diag))
-        arena_abandon(arena);
-    fwrite(bytes, 1, size, file.stream);
-    if (!output_commit(&file, arena->diag))
-        arena_abandon(arena);
 }
 
 static void add_words(struct digest *key, const struct words *words)

@@ -12,6 +12,11 @@
 #define LIBCLC_PATH ""
 #endif
 
+#define DEVICE_PTX "device.ptx"
+/* How a __managed__ variable comes out of clang, by host_defines.h, and what it lacks. */
+#define MANAGED_ALIGNMENT ".global .align 2048 "
+#define MANAGED_ATTRIBUTE ".attribute(.managed) "
+
 static const char *find(struct arena *arena)
 {
     (void)arena;
@@ -28,9 +33,22 @@ static void add_cuda_flags(const struct request *request, struct words *command)
 {
     WORDS_ADD(request->arena, command, "-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
               text_print(request->arena, "--cuda-gpu-arch=%s", request_target(request)), "--cuda-feature=+ptx83",
-              "-include", "cuda_runtime.h", request->is_relocatable ? "-D__CUDACC_RDC__" : NULL);
+              "-include", "cuda_runtime.h");
+    /* The version makes <<<...>>> go through cudaLaunchKernel. */
+    WORDS_ADD(request->arena, command, "-Xclang", "-target-sdk-version=12.3");
 }
 
+/* See simtlab/registration.h. The object defines a symbol named after the "cuid", so that must be unique. */
+static void add_hip_flags(const struct step *step, struct words *command, size_t ptx_size)
+{
+    struct arena *arena = step->build->request.arena;
+    WORDS_ADD(arena, command, "-x", "hip", "-nogpuinc", "-nogpulib", "--hip-version=6.0.0", "-Xclang", "-aux-triple",
+              "-Xclang", "nvptx64-nvidia-cuda", "-Xclang", text_print(arena, "-cuid=%s", basename(step->folder)),
+              "-include", "simtlab/registration.h", text_print(arena, "--embed-dir=%s", step->folder),
+              text_print(arena, "-DSIMTLAB_PTX_SIZE=%zu", ptx_size));
+}
+
+/* The language and the source are left to the caller. */
 static struct words begin_pass(const struct step *step, enum pass pass, const char *output)
 {
     const struct request *request = &step->build->request;
@@ -39,18 +57,14 @@ static struct words begin_pass(const struct step *step, enum pass pass, const ch
     struct words command = {0};
     WORDS_ADD(request->arena, &command, step->build->compiler, "-I", step->build->header_folder, "-o", output, "-MD",
               "-MF", step_file(step, rule), "-MT", step->rule_target);
-    if (language == LANGUAGE_CUDA)
-        add_cuda_flags(request, &command);
-    else
-        WORDS_ADD(request->arena, &command, "-x", language == LANGUAGE_C ? "c" : "c++");
     /* nvcc and gcc allow what these forbid. */
     if (language != LANGUAGE_C)
         WORDS_ADD(request->arena, &command, "-Wno-c++11-narrowing", "-Wno-register", "-Wno-vla-cxx-extension",
                   "-Wno-reserved-user-defined-literal",
                   request->standard ? text_print(request->arena, "-std=%s", request->standard) : NULL);
-    words_add(request->arena, &command, "-Wno-unused-command-line-argument");
+    WORDS_ADD(request->arena, &command, "-Wno-unused-command-line-argument",
+              request->is_relocatable ? "-D__CUDACC_RDC__" : NULL);
     words_add_all(request->arena, &command, request->clang_flags[pass].items);
-    words_add(request->arena, &command, step->source);
     return command;
 }
 
@@ -58,8 +72,9 @@ static void compile_device(struct step *step, const char *output)
 {
     const struct request *request = &step->build->request;
     struct words command = begin_pass(step, PASS_DEVICE, output);
-    WORDS_ADD(request->arena, &command, "--cuda-device-only", "-S", "-Xclang", "-mlink-builtin-bitcode", "-Xclang",
-              LIBCLC_PATH, "-Wno-linker-warnings");
+    add_cuda_flags(request, &command);
+    WORDS_ADD(request->arena, &command, step->source, "--cuda-device-only", "-S", "-Xclang", "-mlink-builtin-bitcode",
+              "-Xclang", LIBCLC_PATH, "-Wno-linker-warnings");
     if (request->debugs_device)
         WORDS_ADD(request->arena, &command, "-O0", "-g", "--cuda-noopt-device-debug", "-D__CUDACC_DEBUG__");
     else
@@ -97,34 +112,55 @@ static void check_all_defined(const struct step *step, const char *ptx)
     }
 }
 
-/* Clang embeds the file as it is, and the runtime looks for a NUL. */
-static void finish_ptx(const struct step *step, const char *path)
+static const char *mark_managed(struct arena *arena, const char *ptx)
+{
+    for (const char *found; (found = strstr(ptx, MANAGED_ALIGNMENT));) {
+        int before = (int)(found - ptx + strlen(".global "));
+        ptx = text_print(arena, "%.*s" MANAGED_ATTRIBUTE "%s", before, ptx, ptx + before);
+    }
+    return ptx;
+}
+
+static const char *make_ptx(struct step *step, const char *path)
 {
     struct arena *arena = step->build->request.arena;
     size_t size = 0;
-    check_all_defined(step, read_into(arena, path, &size));
-    if (truncate(path, (off_t)size + 1) != 0)
-        arena_fail(arena, DIAG_BAD_INPUT, (struct location){.file = path}, "cannot write this file: %m");
+    compile_device(step, path);
+    return mark_managed(arena, read_into(arena, path, &size));
+}
+
+static void compile_cuda_object(struct step *step)
+{
+    const struct request *request = &step->build->request;
+    const char *path = step_file(step, DEVICE_PTX), *ptx = make_ptx(step, path);
+    check_all_defined(step, ptx);
+    /* Clang embeds the file as it is, and the runtime looks for a NUL. */
+    size_t size = strlen(ptx) + 1;
+    write_file(request->arena, path, ptx, size);
+    struct words command = begin_pass(step, PASS_HOST, step->output);
+    if (request->is_relocatable || strstr(ptx, MANAGED_ATTRIBUTE))
+        add_hip_flags(step, &command, size);
+    else
+        add_cuda_flags(request, &command);
+    WORDS_ADD(request->arena, &command, step->source, "-c", "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary",
+              "-Xclang", path);
+    step_run(step, &command);
 }
 
 static void compile(struct step *step)
 {
     const struct request *request = &step->build->request;
+    enum language language = request_language(request, step->source);
     if (request->goal == GOAL_PTX) {
-        compile_device(step, step->output);
-        return;
+        const char *ptx = make_ptx(step, step->output);
+        write_file(request->arena, step->output, ptx, strlen(ptx));
+    } else if (language == LANGUAGE_CUDA) {
+        compile_cuda_object(step);
+    } else {
+        struct words command = begin_pass(step, PASS_HOST, step->output);
+        WORDS_ADD(request->arena, &command, "-c", "-x", language == LANGUAGE_C ? "c" : "c++", step->source);
+        step_run(step, &command);
     }
-    struct words command = begin_pass(step, PASS_HOST, step->output);
-    WORDS_ADD(request->arena, &command, "-c");
-    if (request_language(request, step->source) == LANGUAGE_CUDA) {
-        const char *ptx = step_file(step, "device.ptx");
-        compile_device(step, ptx);
-        finish_ptx(step, ptx);
-        /* The version makes clang launch through cudaLaunchKernel. */
-        WORDS_ADD(request->arena, &command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx,
-                  "-Xclang", "-target-sdk-version=12.3");
-    }
-    step_run(step, &command);
 }
 
 static void link_objects(struct step *step)

@@ -105,6 +105,16 @@ char *read_into(struct arena *arena, const char *path, size_t *size)
     return copy;
 }
 
+void write_file(struct arena *arena, const char *path, const char *bytes, size_t size)
+{
+    struct output_file file;
+    if (!output_open(&file, path, arena->diag))
+        arena_abandon(arena);
+    fwrite(bytes, 1, size, file.stream);
+    if (!output_commit(&file, arena->diag))
+        arena_abandon(arena);
+}
+
 const char *find_on_path(struct arena *arena, const char *name)
 {
     const char *search = getenv("PATH");

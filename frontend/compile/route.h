@@ -45,6 +45,7 @@ struct words runtime_linker_words(const struct build *build, bool links_runtime)
 
 /* The whole file, with a NUL after it. */
 char *read_into(struct arena *arena, const char *path, size_t *size);
+void write_file(struct arena *arena, const char *path, const char *bytes, size_t size);
 
 /* The first program of that name on the PATH, or NULL. */
 const char *find_on_path(struct arena *arena, const char *name);

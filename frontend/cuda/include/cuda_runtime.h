@@ -5,6 +5,11 @@
 #define SIMTLAB_CUDA_RUNTIME_H
 #pragma GCC system_header
 
+/* Headers such as the helper_cuda.h of many courses look for these before they declare anything. */
+#define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+
 #include "cuda_runtime_api.h"
 #include "library_types.h"
 #include "vector_types.h"

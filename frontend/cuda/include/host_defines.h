@@ -13,11 +13,13 @@
 #define __global__ SIMTLAB_WHERE(global)
 #define __shared__ SIMTLAB_WHERE(shared)
 #define __constant__ SIMTLAB_WHERE(constant)
-#define __managed__ SIMTLAB_WHERE(unavailable("a __managed__ variable needs nvcc; use cudaMallocManaged"))
 #define __launch_bounds__(...) SIMTLAB_WHERE(launch_bounds(__VA_ARGS__))
 #define __grid_constant__
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
+
+/* Clang's CUDA has no such attribute, so simtlab cc looks for this alignment in the PTX. See registration.h. */
+#define __managed__ __device__ __align__(2048)
 
 /* With no debug information of its own, a function of ours counts towards the line that calls it. */
 #define SIMTLAB_INLINE __forceinline__ SIMTLAB_WHERE(nodebug)
