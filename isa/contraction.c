@@ -9,7 +9,7 @@
 
 /* What is known of an instruction's result. */
 struct fact {
-    uint32_t product; /* the multiplication that it is the result or a copy of; or NO_INDEX */
+    uint32_t product; /* the multiplication or quotient that it is the result or a copy of; or NO_INDEX */
     bool negated;
     bool is_constant, is_fixed; /* the latter also if it is a word of the constant bank, which needs no register */
     uint64_t constant;
@@ -127,6 +127,33 @@ static bool is_plain_multiplication(const struct instruction *instruction)
     return instruction->op == OP_fmul && is_plain(instruction);
 }
 
+/* Approximate divisions end in a multiplication; so does a reciprocal whose operand may need scaling. */
+static bool is_quotient(const struct instruction *instruction)
+{
+    return instruction->op == OP_div_approx ||
+           (instruction->op == OP_rcp_approx && instruction->type == TYPE_f32 && !flushes(instruction));
+}
+
+static bool divides_unscaled(const struct instruction *instruction)
+{
+    return is_quotient(instruction) && flushes(instruction) && modifier_of(instruction, GROUP_ROUNDING) == MOD_approx;
+}
+
+static bool is_product(const struct pass *pass, uint32_t index)
+{
+    uint64_t dividend;
+    if (divides_unscaled(&pass->code[index]) && source_is_constant(pass, index, 0, &dividend))
+        return fabsf(f32_from_bits((uint32_t)dividend)) != 1;
+    return is_plain_multiplication(&pass->code[index]) || is_quotient(&pass->code[index]);
+}
+
+static bool has_fixed_factor(const struct pass *pass, uint32_t product)
+{
+    if (is_quotient(&pass->code[product]))
+        return divides_unscaled(&pass->code[product]) && source_is_fixed(pass, product, 0);
+    return source_is_fixed(pass, product, 0) || source_is_fixed(pass, product, 1);
+}
+
 /* Of a multiplication by 1 or -1, the other source; otherwise NO_INDEX. */
 static uint32_t beside_unit_factor(const struct pass *pass, uint32_t index, bool *negates)
 {
@@ -147,13 +174,14 @@ static uint32_t copied_source(const struct pass *pass, uint32_t index, bool *neg
 {
     const struct instruction *instruction = &pass->code[index];
     const struct read *reads = pass->dataflow.steps[index].reads;
-    bool is_half = type_bits(type_info[instruction->type].element) == 16;
     *negates = instruction->op == OP_fneg;
     switch (instruction->op) {
     case OP_mov: return instruction->elements == 1 ? 0 : NO_INDEX;
     case OP_fmin:
     case OP_fmax:
-        return reads[0].reg == reads[1].reg && !is_half && !modifier_of(instruction, GROUP_MODE) ? 0 : NO_INDEX;
+        return reads[0].reg == reads[1].reg && !type_is_pair(instruction->type) && !modifier_of(instruction, GROUP_MODE)
+                   ? 0
+                   : NO_INDEX;
     case OP_selp: return reads[0].reg == reads[1].reg ? 0 : NO_INDEX;
     case OP_cvt_float: return instruction->type == instruction->second_type && is_plain(instruction) ? 0 : NO_INDEX;
     /* These two have no machine instruction of their own. */
@@ -177,7 +205,7 @@ static bool follow_copy(struct pass *pass, uint32_t index)
     bool negates;
     uint32_t source = copied_source(pass, index, &negates);
     if (source == NO_INDEX) {
-        fact->product = is_plain_multiplication(&pass->code[index]) ? index : NO_INDEX;
+        fact->product = is_product(pass, index) ? index : NO_INDEX;
         return false;
     }
     const struct fact *copied = fact_of(pass, index, source);
@@ -192,8 +220,7 @@ static bool can_fuse(const struct pass *pass, uint32_t index, uint32_t read, uin
 {
     const struct instruction *sum = &pass->code[index];
     /* With a fixed factor, no more registers are live on the way than the product would take. */
-    bool in_reach = pass->facts[index].block == pass->facts[product].block || source_is_fixed(pass, product, 0) ||
-                    source_is_fixed(pass, product, 1);
+    bool in_reach = pass->facts[index].block == pass->facts[product].block || has_fixed_factor(pass, product);
     return (sum->op == OP_fadd || sum->op == OP_fsub) && !modifier_of(sum, GROUP_ROUNDING) && read < 2 &&
            sum->type == pass->code[product].type && flushes(sum) == flushes(&pass->code[product]) && in_reach &&
            fact_of(pass, index, 1 - read)->product != product;
@@ -309,15 +336,21 @@ static void choose_scalings(struct pass *pass)
     }
 }
 
-/* Makes a multiplication save its factors in two new registers. */
+/* Makes a product save its factors in two new registers. */
 static void keep_factors(struct pass *pass, uint32_t product)
 {
     static const char *const names[] = {"first factor", "second factor"};
     const struct instruction written = pass->code[product];
-    struct operand *operands = replace_operands(pass, product, OP_fmul_keeping, 3, 2);
+    const struct operand one = {OPERAND_IMMEDIATE, TYPE_f32, .value = float_one(TYPE_f32)};
+    bool is_reciprocal = written.op == OP_rcp_approx;
+    struct operand *operands =
+        replace_operands(pass, product, is_quotient(&written) ? OP_div_keeping : OP_fmul_keeping, 3, 2);
+    operands[3] = is_reciprocal ? one : *source_of(&written, 0);
+    operands[4] = *source_of(&written, !is_reciprocal);
+    if (is_reciprocal)
+        pass->code[product].modifiers[GROUP_ROUNDING] = MOD_full;
     for (uint32_t i = 0; i < 2; i++) {
         operands[1 + i] = (struct operand){OPERAND_REGISTER, written.type, .index = pass->function->registers.count};
-        operands[3 + i] = *source_of(&written, i);
         *LIST_ADD(pass->arena, pass->function->registers) = (struct reg){names[i], written.type};
     }
 }
@@ -336,8 +369,9 @@ static bool still_holds(const struct pass *pass, const struct read *read, uint32
 static const struct operand *factors_of(struct pass *pass, uint32_t product, uint32_t user)
 {
     const struct read *reads = pass->dataflow.steps[product].reads;
-    if (pass->code[product].result_count == 1 &&
-        !(still_holds(pass, &reads[0], product, user) && still_holds(pass, &reads[1], product, user)))
+    if (is_quotient(&pass->code[product]) ||
+        (pass->code[product].op == OP_fmul &&
+         !(still_holds(pass, &reads[0], product, user) && still_holds(pass, &reads[1], product, user))))
         keep_factors(pass, product);
     return pass->code[product].operands + 1;
 }
@@ -405,7 +439,7 @@ static struct function *copy_function(struct arena *arena, const struct function
 static bool multiplies(const struct function *function)
 {
     for (uint32_t i = 0; i < function->code.count; i++)
-        if (is_plain_multiplication(&function->code.items[i]) || function->code.items[i].op == OP_div_approx)
+        if (is_plain_multiplication(&function->code.items[i]) || is_quotient(&function->code.items[i]))
             return true;
     return false;
 }

@@ -49,7 +49,7 @@ struct instruction {
     uint8_t elements;    /* of a vector access or a packed mov; otherwise 1 */
     uint8_t piece_bytes; /* what a lane moves at once in a matrix access or a copy; otherwise 0 */
     uint8_t modifiers[GROUP_COUNT];
-    bool is_absorbed; /* by contraction: later instructions do its work, and nothing needs its first result */
+    bool is_absorbed; /* by contraction: nothing needs its first result, as later instructions take its factors */
     uint32_t result_count, operand_count;
     struct operand guard;
     struct operand *operands;         /* results first, and vectors spread out */

@@ -38,10 +38,20 @@ static float divisor_factor(const struct instruction *instruction, uint64_t divi
     return float_is_subnormal(TYPE_f32, divisor) ? 0x1p24F : 1;
 }
 
+void evaluate_quotient(const struct instruction *instruction, uint64_t a, uint64_t b, uint64_t results[3])
+{
+    b = flush_if_asked(instruction, TYPE_f32, b);
+    float factor = divisor_factor(instruction, b);
+    results[1] = scale(instruction, flush_if_asked(instruction, TYPE_f32, a), factor);
+    results[2] = unit(SFU_RCP, scale(instruction, b, factor));
+    results[0] = multiply(instruction, results[1], results[2]);
+}
+
 static uint64_t divide(const struct instruction *instruction, uint64_t a, uint64_t b)
 {
-    float factor = divisor_factor(instruction, b);
-    return multiply(instruction, scale(instruction, a, factor), unit(SFU_RCP, scale(instruction, b, factor)));
+    uint64_t results[3];
+    evaluate_quotient(instruction, a, b, results);
+    return results[0];
 }
 
 /* A subnormal result is the square of a normal one. */

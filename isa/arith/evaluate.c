@@ -121,6 +121,7 @@ void evaluate(const struct instruction *instruction, const uint64_t sources[MAX_
     case OP_slct:
         results[0] = sources[relate(instruction, instruction->second_type, sources[2], 0) & (EQUAL | GREATER) ? 0 : 1];
         break;
+    case OP_div_keeping: evaluate_quotient(instruction, sources[0], sources[1], results); break;
     case OP_fmul_keeping:
         results[0] = evaluate_elements(instruction, sources, NULL);
         memcpy(results + 1, sources, 2 * sizeof *sources);

@@ -9,6 +9,8 @@
 uint64_t evaluate_integer(const struct instruction *instruction, enum type type, const uint64_t *in, uint64_t *carry);
 uint64_t evaluate_bits(const struct instruction *instruction, const uint64_t *in);
 uint64_t evaluate_float(const struct instruction *instruction, enum type type, const uint64_t *in);
+/* An approximate f32 quotient, and then the two factors that it is the product of. */
+void evaluate_quotient(const struct instruction *instruction, uint64_t a, uint64_t b, uint64_t results[3]);
 uint64_t evaluate_video(const struct instruction *instruction, const uint64_t *in);
 uint64_t evaluate_approximate(const struct instruction *instruction, enum type type, uint64_t a, uint64_t b);
 uint64_t evaluate_conversion(const struct instruction *instruction, const uint64_t *in);

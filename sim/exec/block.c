@@ -5,7 +5,7 @@
 #include "sim/exec/control.h"
 #include "sim/exec/observer.h"
 
-enum { VECTOR_ALIGNMENT = 64, RESERVED_SCRATCH_OFFSET = 64 };
+enum { VECTOR_ALIGNMENT = 64, RESERVED_SHARED_END = 288 };
 
 struct dim3 thread_index(const struct warp *warp, uint32_t lane)
 {
@@ -40,15 +40,16 @@ static uint64_t special_value(const struct lanes *lanes, enum special id, uint32
     case SPECIAL_nsmid: return grid->config->sm_count;
     case SPECIAL_gridid: return grid->number;
     case SPECIAL_dynamic_smem_size: return grid->dynamic_shared_bytes;
-    case SPECIAL_total_smem_size: return grid->shared_bytes;
+    case SPECIAL_total_smem_size:
+        return round_up(grid->shared_bytes - grid->code->program->reserved_shared_bytes, grid->config->shared_unit);
     case SPECIAL_aggr_smem_size: return grid->shared_bytes;
-    case SPECIAL_reserved_smem_end:
+    case SPECIAL_reserved_smem_end: return RESERVED_SHARED_END;
     case SPECIAL_reserved_smem_cap: return grid->code->program->reserved_shared_bytes;
     case SPECIAL_reserved_smem_begin:
     case SPECIAL_current_graph_exec:
     case SPECIAL_pm0 ... SPECIAL_pm7_64:
-    case SPECIAL_reserved_smem_0: return 0;
-    case SPECIAL_reserved_smem_1: return RESERVED_SCRATCH_OFFSET;
+    case SPECIAL_reserved_smem_0:
+    case SPECIAL_reserved_smem_1: return 0;
     case SPECIAL_envreg0 ... SPECIAL_envreg15: return grid->environment[id - SPECIAL_envreg0];
     case SPECIAL_clock:
     case SPECIAL_clock64: return cycles;

@@ -40,7 +40,9 @@ static const char *sfu_recipe(const struct instruction *instruction, bool wide)
         return flushes ? "u" : "udddddI";
     if (instruction->op == OP_sin || instruction->op == OP_cos)
         return "fu";
-    if (instruction->op == OP_div_approx)
+    if (instruction->is_absorbed)
+        return flushes ? "u" : "ifFu";
+    if (instruction->op == OP_div_approx || instruction->op == OP_div_keeping)
         return flushes ? "uf" : "ifFuf";
     /* Without .ftz, subnormals are scaled into the unit's range and back. */
     return flushes || instruction->op == OP_tanh ? "u" : "ifuf";

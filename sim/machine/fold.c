@@ -135,7 +135,7 @@ void fold_moves(struct lowering *lowering)
         const struct instruction *instruction = lowering->nodes[i].instruction;
         if (is_guarded(instruction))
             continue;
-        if (instruction->is_absorbed) {
+        if (instruction->is_absorbed && kind_of(instruction) != KIND_SFU) {
             drop_absorbed(lowering, &lowering->nodes[i]);
         } else if (reads_constant_bank(lowering, instruction) && has_own_results(lowering, instruction)) {
             for (uint32_t j = 0; j < instruction->result_count; j++)

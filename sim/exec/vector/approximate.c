@@ -148,18 +148,24 @@ ALWAYS_INLINE bool apply(struct lanes *lanes, const struct op *op, uint32_t mask
     return true;
 }
 
-ALWAYS_INLINE bool divide(struct lanes *lanes, const struct op *op, uint32_t mask, bool flushes)
+ALWAYS_INLINE bool divide(struct lanes *lanes, const struct op *op, uint32_t mask, bool flushes, bool keeps_factors)
 {
-    const uint32_t *dividends = place_data(lanes, op->places[1]), *divisors = place_data(lanes, op->places[2]);
-    uint32_t results[LANES];
-    run_unit(SFU_RCP, divisors, mask, results);
+    const struct place *sources = op->places + (keeps_factors ? 3 : 1);
+    const uint32_t *dividends = place_data(lanes, sources[0]), *divisors = place_data(lanes, sources[1]);
+    uint32_t factors[LANES], reciprocals[LANES], results[LANES];
+    run_unit(SFU_RCP, divisors, mask, reciprocals);
     FOR_ALL_LANES (i) {
-        float product = f32_from_bits(flushes ? flush_f32(dividends[i]) : dividends[i]) * f32_from_bits(results[i]);
+        factors[i] = flushes ? flush_f32(dividends[i]) : dividends[i];
+        float product = f32_from_bits(factors[i]) * f32_from_bits(reciprocals[i]);
         results[i] = flushes ? flushed32(product) : result32(product);
     }
     if (any_lane(divisors, mask, is_extreme) || (flushes && any_lane(results, mask, is_smallest_normal)))
         return evaluate_by_lane(lanes, op, mask);
     WRITE_LANES(uint32_t, place_data(lanes, op->places[0]), mask, results[i]);
+    if (keeps_factors) {
+        WRITE_LANES(uint32_t, place_data(lanes, op->places[1]), mask, factors[i]);
+        WRITE_LANES(uint32_t, place_data(lanes, op->places[2]), mask, reciprocals[i]);
+    }
     return true;
 }
 
@@ -206,8 +212,10 @@ ALWAYS_INLINE bool apply_to_doubles(struct lanes *lanes, const struct op *op, ui
     {                                                                         \
         return how(lanes, op, mask, __VA_ARGS__);                             \
     }
-HANDLER(div_f32, divide, false)
-HANDLER(div_ftz, divide, true)
+HANDLER(div_f32, divide, false, false)
+HANDLER(div_ftz, divide, true, false)
+HANDLER(div_keeping_f32, divide, false, true)
+HANDLER(div_keeping_ftz, divide, true, true)
 HANDLER(rcp_ftz, apply, SFU_RCP, false)
 HANDLER(rsqrt_f32, apply, SFU_RSQRT, true)
 HANDLER(rsqrt_ftz, apply, SFU_RSQRT, false)
@@ -234,6 +242,7 @@ static const struct {
     handler *singles[2], *doubles[2];
 } handlers[OP_COUNT] = {
     [OP_div_approx] = {.singles = {div_f32, div_ftz}},
+    [OP_div_keeping] = {.singles = {div_keeping_f32, div_keeping_ftz}},
     [OP_rcp_approx] = {.singles = {rcp_f32, rcp_ftz}, .doubles = {NULL, rcp_f64_ftz}},
     [OP_rsqrt] = {.singles = {rsqrt_f32, rsqrt_ftz}, .doubles = {rsqrt_f64, rsqrt_f64_ftz}},
     [OP_sqrt_approx] = {.singles = {sqrt_f32, sqrt_ftz}},
