@@ -1,7 +1,9 @@
 """What recordings cannot show of the rarer instructions: refusals, faults, and other threads or calls beside them."""
 
+import re
 import unittest
 
+from harness import SOURCE
 from kernels import FIRST_LINE, MODES, KernelCase
 
 
@@ -59,6 +61,35 @@ class InstructionTest(KernelCase):
 
     def test_a_breakpoint_without_a_debugger_is_a_trap(self):
         self.assertIn("trap", self.run_body("brkpt;", status=1).stderr)
+
+
+class TableTest(KernelCase):
+    """docs/instructions.md against isa/ops.def."""
+
+    def setUp(self):
+        super().setUp()
+        self.spellings = set(re.findall(r'^OP\(\w+, "([^"]+)"', (SOURCE / "isa" / "ops.def").read_text(), re.MULTILINE))
+        table = (SOURCE / "docs" / "instructions.md").read_text().split("## The table")[1].split("##")[0]
+        rows = re.findall(r"^\| (`.*?) \| (.*?) \|", table, re.MULTILINE)
+        self.statuses = {name: status for names, status in rows for name in re.findall(r"`(.*?)`", names)}
+
+    def spelling_of(self, name):
+        words = name.replace("brkpt", "trap").split(".")
+        words[0] = "bar" if words[0] == "barrier" else words[0]
+        starts = (".".join(words[:count]) for count in range(len(words), 0, -1))
+        return next((start for start in starts if start in self.spellings), None)
+
+    def test_supported_instructions_are_those_of_the_opcode_table(self):
+        self.assertLessEqual(set(self.statuses.values()), {"Exact", "Within an error", "Runs", "Unsupported"})
+        supported = [name for name, status in self.statuses.items() if status != "Unsupported"]
+        self.assertEqual([name for name in supported if not self.spelling_of(name)], [])
+        self.assertEqual(self.spellings - set(map(self.spelling_of, supported)), set(), "missing from the page")
+
+    def test_unsupported_instructions_are_refused(self):
+        for name in (name for name, status in self.statuses.items() if status == "Unsupported"):
+            with self.subTest(name):
+                self.assertNotIn(name, self.spellings)
+                self.assertIn(f"cannot run '{name}'", self.run_body(f"{name};", status=2).stderr)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,9 @@ class Writer:
         self.assign(self.rng.choice([f"mov.{self.bits}", negation, negation, magnitude]), self.value())
 
     def other_float(self):
-        choices = [(f"{operation}{self.flush()}", count) for operation, count in [("fma.rn", 3), ("min", 2), ("max", 2)]]
+        choices = [
+            (f"{operation}{self.flush()}", count) for operation, count in [("fma.rn", 3), ("min", 2), ("max", 2)]
+        ]
         if not self.is_half:
             choices += [("div.rn", 2), ("sqrt.rn", 1)]
         if self.kind == "f32":
@@ -238,7 +240,9 @@ def program(seed, debug=False):
     ptx = f""".version 8.3
 .target sm_90{", debug" if debug else ""}
 .address_size 64
-.func (.param .b32 y) scramble(.param .b32 x) {{ .reg .b32 v; ld.param.b32 v, [x]; brev.b32 v, v; st.param.b32 [y], v; }}
+.func (.param .b32 y) scramble(.param .b32 x) {{
+    .reg .b32 v; ld.param.b32 v, [x]; brev.b32 v, v; st.param.b32 [y], v;
+}}
 .entry k(.param .u64 in, .param .u64 out) {{
     .reg .{writer.bits} %f<{FLOATS}>, %t<{writer.names + 1}>, %x;
     .reg .b64 %in, %out, %w; .reg .b32 %r<{INTEGERS}>, %turns<2>, %own, %n; .reg .b16 %h<2>; .reg .pred %p<3>, %q;

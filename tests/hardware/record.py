@@ -59,7 +59,10 @@ def run_statements():
 
 def run_random(first=0, count=300, debug=False):
     for seed in range(first, first + count):
-        yield seed, run_ptx(*random_programs.program(seed, debug), random_programs.OUTPUT_BYTES, 1, random_programs.THREADS)
+        yield (
+            seed,
+            run_ptx(*random_programs.program(seed, debug), random_programs.OUTPUT_BYTES, 1, random_programs.THREADS),
+        )
 
 
 def run_programs():

@@ -71,6 +71,9 @@ def arithmetic_statements():
         quotient = f"{operation}{flush}.f32 %r0, %r0{', %r1' if 'div' in operation else ''};"
         yield f"{quotient} sub{flush}.f32 %e, %r2, %r0;", ["f32"] * 4
         yield f"{quotient} mul{flush}.f32 %e, %r0, 0f3e800000;", ["f32"] * 4
+    divisors = ["40e00000", "3f08bc90", "bf6ac994", "40675d85", "7f000000", "00000100"]
+    for how, divisor in itertools.product(["approx", "full", "full.ftz"], divisors):
+        yield f"div.{how}.f32 %e, %r0, 0f{divisor};", ["f32"] * 4
     yield from ((f"mul.f32 %e, %r0, 0f{one};", ["f32"] * 4) for one in ["3f800000", "bf800000"])
 
 
@@ -136,7 +139,8 @@ def special_statements():
     for name in ["begin", "end", "cap", "0", "1"]:
         yield f"mov.u32 %e, %reserved_smem_offset_{name};", WORDS
     use = ".shared .b8 some[200]; st.volatile.shared.b8 [some], 1;"
-    yield from ((f"{use} mov.u32 %e, %{name}_smem_size;", WORDS) for name in ["total", "aggr"])
+    for declaration, name in itertools.product(["", use], ["total", "aggr"]):
+        yield f"{declaration} mov.u32 %e, %{name}_smem_size;".strip(), WORDS
     yield "mov.u64 %d, %current_graph_exec;", WORDS
     yield "mov.u32 %e, %pm3; mov.u64 %d, %pm7_64;", WORDS
 
@@ -169,6 +173,6 @@ def inputs(kinds):
 def all_statements():
     """Yields each statement, its PTX and its input."""
     families = [video_statements, arithmetic_statements, wide_statements, vector_atomic_statements]
-    for family in [*families, hint_statements, stack_statements, special_statements]:
+    for family in [*families, hint_statements, special_statements, stack_statements]:
         for statement, kinds in family():
             yield statement, kernel(statement), inputs(kinds)
