@@ -5,7 +5,7 @@
 #include "sim/texture/cube.h"
 #include "sim/texture/sampling.h"
 
-enum { BASE_LEVEL = -32 * WHOLE, GRADIENT_BITS = 10 };
+enum { GRADIENT_BITS = 10 };
 
 static double keep_bits(double value, uint32_t bits)
 {
@@ -79,7 +79,7 @@ uint32_t level_of_detail(const struct image *image, const struct request *reques
         return 0;
     int64_t level = request->mode == MOD_level  ? fixed_level(f32_from_bits(request->detail[0]))
                     : request->mode == MOD_grad ? level_from_gradients(image, request)
-                                                : BASE_LEVEL;
+                                                : INT32_MIN;
     level += image->level_bias;
     level = level > image->highest_level ? image->highest_level : level;
     level = level < image->lowest_level ? image->lowest_level : level;

@@ -16,19 +16,23 @@ static struct request read_request(const struct lanes *lanes, const struct op *o
     }
     for (uint32_t i = IMAGE_DETAIL; i < source_count(instruction); i++)
         request.detail[i - IMAGE_DETAIL] = read_image_source(lanes, op, i, lane);
+    /* A GPU is handed a lone offset whole, and takes its next bits for the offset along y. */
+    if (request.geometry == MOD_1d)
+        request.offsets[1] = request.offsets[0] >> OFFSET_BITS;
     return request;
 }
 
 /* Anticlockwise from the lower left, where rows count downward. */
-static void gather(const struct image *image, enum modifier component, const char *const *texels,
-                   uint32_t values[CHANNELS])
+static void gather(const struct image *image, enum modifier component, const struct footprint *footprint,
+                   const char *const *texels, uint32_t values[CHANNELS])
 {
     static const uint8_t order[QUAD] = {2, 3, 1, 0};
     uint32_t channel = component == MOD_r ? 0 : component == MOD_g ? 1 : component == MOD_b ? 2 : 3;
-    struct footprint alone = {.taps = {{.weight = WHOLE, .counts = true}}, .count = QUAD};
     for (uint32_t i = 0; channel < image->channels && i < QUAD; i++) {
-        const char *texel = texels[order[i]];
-        values[i] = filter_channel(image, &alone, (const char *[QUAD]){texel, texel, texel, texel}, channel);
+        struct footprint alone = {.count = QUAD};
+        alone.taps[order[i]] = (struct tap){0, WHOLE, footprint->taps[order[i]].is_missing, true};
+        share_missing_weight(alone.taps);
+        values[i] = filter_channel(image, &alone, texels, channel);
     }
 }
 
@@ -61,7 +65,7 @@ static bool fetch(struct lanes *lanes, const struct op *op, uint32_t lane, const
             return false;
     }
     if (footprint.count >= QUAD && request.gathers)
-        gather(image, request.mode, texels, values);
+        gather(image, request.mode, &footprint, texels, values);
     else if (footprint.count)
         for (uint32_t channel = 0; channel < image->channels; channel++)
             values[channel] = filter_channel(image, &footprint, texels, channel);

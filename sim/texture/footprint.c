@@ -5,7 +5,7 @@
 #include "sim/texture/cube.h"
 #include "sim/texture/sampling.h"
 
-enum { OUTSIDE = -1, OFFSET_BITS = 4, GATHER_OFFSET_BITS = 6 };
+enum { OUTSIDE = -1 };
 
 /* Beyond this a float is an even number, and so all the same to every address mode. */
 #define FARTHEST 0x1p24
@@ -20,7 +20,7 @@ struct search {
     const struct image *image;
     const struct request *request;
     struct footprint *footprint;
-    double position[AXES];
+    double position[AXES]; /* on a cube's face, from -1 to 1 */
     uint32_t axes, first_slice, face;
     bool interpolates, is_normalized, crosses_faces;
 };
@@ -40,27 +40,32 @@ static int64_t apply_mode(enum address_mode mode, int64_t texel, int64_t size)
     }
 }
 
-static uint32_t coordinate_bits(uint32_t size)
+static uint32_t coordinate_bits(const struct image *image, const struct image_layout *layout)
 {
-    return COORDINATE_BITS + (size > FINE_SIZE) + (size > 4 * FINE_SIZE);
+    uint64_t longest = max_u64(max_u64(layout->size[0], layout->size[1]), 2 * (uint64_t)layout->size[2]);
+    return COORDINATE_BITS + (longest > FINE_SIZE) + (longest > (image->levels > 1 ? 2 : 8) * (uint64_t)FINE_SIZE);
 }
 
 /* In texels, rounded down to one bit more than FRACTION_BITS. */
-static int64_t fixed_position(double position, uint32_t size, bool is_normalized)
+static int64_t fixed_position(const struct search *search, uint32_t axis, const struct image_layout *layout)
 {
-    if (!is_normalized)
-        return (int64_t)floor(position * 2 * WHOLE);
-    uint32_t bits = coordinate_bits(size);
-    return (int64_t)((int128)(int64_t)floor(position * (double)bit(bits)) * size >> (bits - FRACTION_BITS - 1));
+    if (!search->is_normalized)
+        return (int64_t)floor(search->position[axis] * 2 * WHOLE);
+    uint32_t bits = coordinate_bits(search->image, layout);
+    bool is_signed = search->image->shape == SHAPE_CUBE;
+    int128 position = (int64_t)floor(search->position[axis] * (double)bit(bits - is_signed));
+    position += is_signed ? bit(bits - 1) : 0;
+    return (int64_t)(position * layout->size[axis] >> (bits - FRACTION_BITS - 1));
 }
 
-static struct span find_span(const struct search *search, uint32_t axis, int64_t size)
+static struct span find_span(const struct search *search, uint32_t axis, const struct image_layout *layout)
 {
     const struct request *request = search->request;
+    int64_t size = layout->size[axis];
     enum address_mode mode = search->image->modes[axis];
     if (!search->is_normalized && mode != ADDRESS_BORDER)
         mode = ADDRESS_CLAMP;
-    int64_t at = fixed_position(search->position[axis], size, search->is_normalized);
+    int64_t at = fixed_position(search, axis, layout);
     at = search->interpolates ? ((at + 1) >> 1) - WHOLE / 2 : (at >> 1) & -WHOLE;
     at += WHOLE * sign_extend((uint32_t)request->offsets[axis], request->gathers ? GATHER_OFFSET_BITS : OFFSET_BITS);
     if (search->crosses_faces) {
@@ -82,7 +87,21 @@ static uint64_t place_texel(const struct search *search, const struct image_leve
            texel_offset(&level->layout, texel.x, texel.y, (uint64_t)search->first_slice + texel.face + z);
 }
 
-/* Three faces meet at a corner, so there the fourth texel is missing, and the others share its weight. */
+void share_missing_weight(struct tap quad[QUAD])
+{
+    for (uint32_t i = 0; i < QUAD; i++) {
+        if (!quad[i].is_missing)
+            continue;
+        uint32_t third = (quad[i].weight + 1) / 3;
+        for (uint32_t other = 1; other < QUAD; other++) {
+            quad[i ^ other].weight += other == QUAD - 1 ? quad[i].weight - 2 * third : third;
+            quad[i ^ other].counts = true;
+        }
+        quad[i].weight = 0;
+        quad[i].counts = false;
+    }
+}
+
 static void place_across_faces(const struct search *search, const struct image_level *level, const struct span *spans,
                                struct tap *taps)
 {
@@ -90,18 +109,11 @@ static void place_across_faces(const struct search *search, const struct image_l
     for (uint32_t i = 0; i < QUAD; i++) {
         struct face_texel texel = {search->face, spans[0].texels[i % 2], spans[1].texels[i / 2]};
         bool beyond_x = texel.x < 0 || texel.x >= size, beyond_y = texel.y < 0 || texel.y >= size;
-        if (beyond_x && beyond_y) {
-            uint32_t third = (taps[i].weight + 1) / 3;
-            taps[i ^ 1].weight += third;
-            taps[i ^ 2].weight += third;
-            taps[i ^ 3].weight += taps[i].weight - 2 * third;
-            taps[i].weight = taps[i].counts = 0;
-            texel = (struct face_texel){texel.face, clamp_i64(texel.x, 0, size - 1), clamp_i64(texel.y, 0, size - 1)};
-        } else if (beyond_x || beyond_y) {
-            texel = cube_cross_edge(texel, size);
-        }
-        taps[i].offset = place_texel(search, level, texel, 0);
+        taps[i].is_missing = beyond_x && beyond_y;
+        if (!taps[i].is_missing)
+            taps[i].offset = place_texel(search, level, beyond_x || beyond_y ? cube_cross_edge(texel, size) : texel, 0);
     }
+    share_missing_weight(taps);
 }
 
 static void add_quad(const struct search *search, const struct image_level *level, const struct span *spans, int64_t z,
@@ -114,7 +126,8 @@ static void add_quad(const struct search *search, const struct image_level *leve
     for (uint32_t i = 0; i < QUAD; i++) {
         struct face_texel texel = {search->face, spans[0].texels[i % 2], spans[1].texels[i / 2]};
         taps[i].counts = weight && (i % 2 == 0 || spans[0].fraction) && (i / 2 == 0 || spans[1].fraction);
-        taps[i].offset = place_texel(search, level, texel, z);
+        taps[i].is_missing = false;
+        taps[i].offset = search->crosses_faces ? BORDER_TEXEL : place_texel(search, level, texel, z);
     }
     if (search->crosses_faces)
         place_across_faces(search, level, spans, taps);
@@ -125,7 +138,7 @@ static void add_level(const struct search *search, uint32_t number, uint32_t wei
     struct image_level level = image_level(search->image->layout, number);
     struct span spans[AXES] = {0};
     for (uint32_t axis = 0; axis < search->axes; axis++)
-        spans[axis] = find_span(search, axis, level.layout.size[axis]);
+        spans[axis] = find_span(search, axis, &level.layout);
     uint32_t front = part_of(weight, WHOLE - spans[2].fraction);
     add_quad(search, &level, spans, spans[2].texels[0], front);
     if (spans[2].fraction)
@@ -139,9 +152,8 @@ static void find_position(struct search *search)
         double direction[AXES];
         search->face = cube_face(request->position, direction);
         struct face_vector on_face = cube_turn(search->face, direction);
-        double steps = (double)bit(coordinate_bits(search->image->layout.size[0]) - 1);
-        search->position[0] = (floor(on_face.s * steps) / steps + 1) / 2;
-        search->position[1] = (floor(on_face.t * steps) / steps + 1) / 2;
+        search->position[0] = on_face.s;
+        search->position[1] = on_face.t;
     } else {
         for (uint32_t axis = 0; axis < AXES; axis++) {
             float position = f32_from_bits(request->position[axis]);
@@ -160,7 +172,9 @@ static void find_texel(const struct image *image, const struct request *request,
         return;
     struct image_level level = image_level(image->layout, number);
     for (uint32_t axis = 0; axis < AXES; axis++) {
-        at[axis] = request->position[axis] + (uint32_t)sign_extend((uint32_t)request->offsets[axis], OFFSET_BITS);
+        at[axis] = request->position[axis];
+        if (image->shape != SHAPE_BUFFER)
+            at[axis] += (uint32_t)sign_extend((uint32_t)request->offsets[axis], OFFSET_BITS);
         if (request->mode == MOD_level)
             at[axis] = clamp_i64((int32_t)at[axis], 0, (int64_t)level.layout.size[axis] - 1);
         if (at[axis] >= level.layout.size[axis])
@@ -168,7 +182,7 @@ static void find_texel(const struct image *image, const struct request *request,
     }
     uint64_t slice = (uint64_t)image->first_layer + request->layer + at[2];
     footprint->taps[footprint->count++] =
-        (struct tap){level.offset + texel_offset(&level.layout, at[0], at[1], slice), WHOLE, true};
+        (struct tap){level.offset + texel_offset(&level.layout, at[0], at[1], slice), WHOLE, .counts = true};
 }
 
 static enum image_shape shape_wanted(const struct request *request)

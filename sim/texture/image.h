@@ -48,6 +48,7 @@ struct image {
     struct image_layout layout;
     uint32_t first_layer, layers; /* a layer of a cubemap has six slices */
     uint8_t levels, is_layered;
+    uint8_t axes; /* of a slice: 2 for a cubemap, and for a 1D array as a texture without layers */
     /* How a texture is sampled */
     uint8_t modes[AXES]; /* enum address_mode */
     uint8_t is_normalized, filters_texels, filters_levels, is_seamless;

@@ -13,10 +13,13 @@ static uint32_t data_type(const struct image *image)
     return (image->reading == READ_ELEMENT ? elements : normalized)[image->type];
 }
 
+/* The number of layers follows the last axis. */
 static uint32_t size_along(const struct image *image, uint32_t axis, uint32_t level)
 {
     if (level >= image->levels)
         return 0;
+    if (axis >= image->axes)
+        return axis == image->axes && image->is_layered ? image->layers : 0;
     return image_level(image->layout, level).layout.size[axis];
 }
 

@@ -5,10 +5,10 @@
 
 #include "sim/texture/image.h"
 
-/* A normalized coordinate keeps this many bits after the point, and more along a side longer than FINE_SIZE. */
-enum { COORDINATE_BITS = 21, FINE_SIZE = 1 << 14 };
+/* A normalized coordinate keeps this many bits after the point; more if some side is longer than FINE_SIZE. */
+enum { COORDINATE_BITS = 21, FINE_SIZE = 1 << 13 };
 
-enum { F32_PRECISION = 24 };
+enum { F32_PRECISION = 24, OFFSET_BITS = 4, GATHER_OFFSET_BITS = 6 };
 
 struct request {
     enum modifier geometry;
@@ -23,6 +23,7 @@ struct request {
 struct tap {
     uint64_t offset; /* from the image's address, or BORDER_TEXEL */
     uint32_t weight; /* of WHOLE */
+    bool is_missing; /* it would lie beyond the corner of a cube */
     bool counts;     /* its weight is above 0, at least before rounding */
 };
 
@@ -36,6 +37,9 @@ struct footprint {
 
 /* footprint.c */
 void find_footprint(const struct image *image, const struct request *request, struct footprint *footprint);
+
+/* Three faces meet at a corner, so there one texel of a quad is missing, and the others share its weight. */
+void share_missing_weight(struct tap quad[QUAD]);
 
 /* detail.c: the level of detail, with FRACTION_BITS and within the image's levels. */
 uint32_t level_of_detail(const struct image *image, const struct request *request);

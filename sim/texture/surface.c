@@ -42,6 +42,9 @@ static struct aim take_aim(const struct lanes *lanes, const struct op *op, uint3
 
 static uint64_t offset_of(struct aim aim, const struct instruction *instruction, const struct image *image)
 {
+    uint32_t axes = geometry_axes(modifier_of(instruction, GROUP_GEOMETRY));
+    if (axes > image->axes || (axes == 1 && image->axes > 1))
+        return NO_TEXEL;
     for (uint32_t i = 0; i < COORDINATES; i++) {
         if (modifier_of(instruction, GROUP_LIMIT) == MOD_clamp)
             aim.at[i] = clamp_i64(aim.at[i], 0, aim.last[i]);
