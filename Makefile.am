@@ -32,6 +32,7 @@ include sim/trace/local.mk
 include viz/local.mk
 include frontend/local.mk
 include frontend/cuda/local.mk
+include frontend/cuda/textures.mk
 include frontend/compile/local.mk
 include frontend/view/local.mk
 include programs/local.mk

@@ -24,6 +24,10 @@ enum object_kind {
     OBJECT_GRAPH,
     OBJECT_NODE,
     OBJECT_EXEC,
+    OBJECT_ARRAY,
+    OBJECT_PYRAMID,
+    OBJECT_TEXTURE,
+    OBJECT_SURFACE,
 };
 
 struct driver;

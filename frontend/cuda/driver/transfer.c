@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "frontend/cuda/driver/work.h"
+#include "frontend/cuda/driver/arrays.h"
 
 static bool is_empty(struct transfer_shape shape)
 {
@@ -26,8 +26,9 @@ struct copy_end {
 static CUresult locate(struct driver *driver, struct copy_end end, struct transfer_shape shape, struct region *region)
 {
     enum { NULL_PAGE = 4096 };
-    REQUIRE(end.type >= CU_MEMORYTYPE_HOST && end.type <= CU_MEMORYTYPE_UNIFIED && end.type != CU_MEMORYTYPE_ARRAY,
-            CUDA_ERROR_INVALID_VALUE);
+    if (end.type == CU_MEMORYTYPE_ARRAY)
+        return array_locate(driver, end.array, end.x, end.y, end.z, shape, region);
+    REQUIRE(end.type >= CU_MEMORYTYPE_HOST && end.type <= CU_MEMORYTYPE_UNIFIED, CUDA_ERROR_INVALID_VALUE);
     REQUIRE((shape.height == 1 && shape.depth == 1) || (end.pitch >= shape.width && end.pitch <= INT32_MAX),
             CUDA_ERROR_INVALID_VALUE);
     REQUIRE(shape.depth == 1 || (end.height >= shape.height && end.height <= UINT32_MAX), CUDA_ERROR_INVALID_VALUE);

@@ -243,6 +243,8 @@ CU_STREAM_CALL(cuGraphLaunch, , (CUgraphExec exec, CUstream stream));
 CU_STREAM_CALL(cuGraphUpload, , (CUgraphExec exec, CUstream stream));
 
 // clang-format on
+
+#include "cuda_textures.h"
 SIMTLAB_END_C
 
 #endif

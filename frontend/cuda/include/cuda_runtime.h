@@ -19,6 +19,7 @@
 #endif
 #ifdef __cplusplus
 #include "simtlab/overloads.h"
+#include "simtlab/textures.h"
 #endif
 
 static inline struct cudaPitchedPtr make_cudaPitchedPtr(void *start, size_t pitch, size_t width, size_t height)

@@ -224,6 +224,8 @@ CUDA_STREAM_CALL(cudaGraphLaunch, (cudaGraphExec_t exec, cudaStream_t stream));
 CUDA_STREAM_CALL(cudaGraphUpload, (cudaGraphExec_t exec, cudaStream_t stream));
 
 // clang-format on
+
+#include "cuda_runtime_textures.h"
 SIMTLAB_END_C
 
 #endif

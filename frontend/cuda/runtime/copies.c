@@ -1,5 +1,5 @@
 /* From the runtime's description of a copy to the driver's. */
-#include "frontend/cuda/runtime/runtime.h"
+#include "frontend/cuda/runtime/arrays.h"
 
 struct cudaMemcpy3DParms plane_copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                                     size_t height, enum cudaMemcpyKind kind)
@@ -18,7 +18,9 @@ static bool rows_fit(struct cudaPitchedPtr pointer, struct cudaExtent extent)
 /* What a kind calls the host's may be any memory, since addresses are unified. */
 status describe_copy(const struct cudaMemcpy3DParms *copy, CUDA_MEMCPY3D *described)
 {
-    REQUIRE(copy && !copy->srcArray && !copy->dstArray, cudaErrorInvalidValue);
+    REQUIRE(copy, cudaErrorInvalidValue);
+    if (copy->srcArray || copy->dstArray)
+        return describe_array_copy(copy, described);
     enum cudaMemcpyKind kind = copy->kind;
     REQUIRE((uint32_t)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
     REQUIRE(rows_fit(copy->srcPtr, copy->extent) && rows_fit(copy->dstPtr, copy->extent), cudaErrorInvalidPitchValue);
