@@ -15,6 +15,7 @@ include tests/frontend.mk
 include tests/instructions.mk
 include tests/profile.mk
 include tests/tensor.mk
+include tests/texture.mk
 include tests/viewer.mk
 
 if HAVE_CMOCKA
