@@ -111,6 +111,16 @@ static void invert_constant_divisor(struct pass *pass, uint32_t index)
     pass->code[index].modifiers[GROUP_ROUNDING] = MOD_NONE;
 }
 
+static void fold_approximation(struct pass *pass, uint32_t index)
+{
+    uint64_t operand, result;
+    if (kind_of(&pass->code[index]) != KIND_SFU || !source_is_constant(pass, index, 0, &operand) ||
+        !fold_approximate(&pass->code[index], operand, &result))
+        return;
+    replace_operands(pass, index, OP_mov, 1, 1)[1] = (struct operand){OPERAND_IMMEDIATE, TYPE_f32, .value = result};
+    memset(pass->code[index].modifiers, 0, sizeof pass->code[index].modifiers);
+}
+
 static bool flushes(const struct instruction *instruction)
 {
     return modifier_of(instruction, GROUP_FLUSH) != MOD_NONE;
@@ -260,6 +270,7 @@ static void gather_facts(struct pass *pass)
         block += step->chain != chain || ends_block(&pass->code[index]);
         chain = step->chain;
         invert_constant_divisor(pass, index);
+        fold_approximation(pass, index);
         *fact = (struct fact){.product = NO_INDEX, .block = block};
         fact->is_constant = always_runs && fold_constant(pass, index, &fact->constant);
         fact->is_fixed = fact->is_constant || (always_runs && result_is_fixed(pass, index));
@@ -436,10 +447,10 @@ static struct function *copy_function(struct arena *arena, const struct function
     return copy;
 }
 
-static bool multiplies(const struct function *function)
+static bool may_change(const struct function *function)
 {
     for (uint32_t i = 0; i < function->code.count; i++)
-        if (is_plain_multiplication(&function->code.items[i]) || is_quotient(&function->code.items[i]))
+        if (is_plain_multiplication(&function->code.items[i]) || kind_of(&function->code.items[i]) == KIND_SFU)
             return true;
     return false;
 }
@@ -447,7 +458,7 @@ static bool multiplies(const struct function *function)
 const struct function *contract(struct arena *arena, const struct module *module, const struct function *function,
                                 const struct flow *flow)
 {
-    if (function->is_debug || !multiplies(function))
+    if (function->is_debug || !may_change(function))
         return function;
     struct function *copy = copy_function(arena, function);
     struct pass pass = {arena,

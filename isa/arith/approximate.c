@@ -1,4 +1,6 @@
 /* The .approx and .full instructions: the machine code that the driver puts around the special function unit. */
+#include <math.h>
+
 #include "isa/arith/families.h"
 #include "isa/arith/sfu.h"
 
@@ -129,4 +131,22 @@ uint64_t evaluate_approximate(const struct instruction *instruction, enum type t
     if (type == TYPE_f32)
         return approximate_single(instruction, a, b);
     return type == TYPE_f64 ? approximate_double(instruction, a) : approximate_half(instruction, type, a);
+}
+
+/* The assembler uses its host's functions of doubles, and leaves NaNs to the unit. */
+bool fold_approximate(const struct instruction *instruction, uint64_t operand, uint64_t *result)
+{
+    float x = f32_from_bits((uint32_t)operand), y;
+    switch (instruction->op) {
+    case OP_rcp_approx: y = 1 / x; break;
+    case OP_rsqrt: y = (float)(1 / sqrt((double)x)); break;
+    case OP_sqrt_approx: y = sqrtf(x); break;
+    case OP_lg2: y = (float)log2((double)x); break;
+    case OP_ex2: y = (float)exp2((double)x); break;
+    case OP_sin: y = (float)sin((double)x); break;
+    case OP_cos: y = (float)cos((double)x); break;
+    default: return false;
+    }
+    *result = f32_bits(y);
+    return instruction->type == TYPE_f32 && isnormal(x) && isnormal(y);
 }

@@ -13,6 +13,9 @@ enum { MAX_LANE_OPERANDS = 5 };
 void evaluate(const struct instruction *instruction, const uint64_t sources[MAX_LANE_OPERANDS],
               uint64_t results[MAX_LANE_OPERANDS]);
 
+/* Whether the assembler works out this approximate instruction of a constant by itself, and what it then gets. */
+bool fold_approximate(const struct instruction *instruction, uint64_t operand, uint64_t *result);
+
 /* What atom or red leaves in memory that held `old`. */
 uint64_t evaluate_atomic(const struct instruction *instruction, enum space space, uint64_t old, uint64_t b, uint64_t c);
 
