@@ -149,6 +149,7 @@ static status create_surface(CUsurfObject *surface, const struct cudaResourceDes
 {
     CUDA_RESOURCE_DESC raw;
     TRY(to_driver_resource(resource, &raw));
+    REQUIRE(raw.resType != CU_RESOURCE_TYPE_ARRAY || raw.res.array.hArray, cudaErrorInvalidResourceHandle);
     return cuSurfObjectCreate(surface, &raw);
 }
 
