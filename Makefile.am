@@ -34,6 +34,7 @@ include frontend/local.mk
 include frontend/cuda/local.mk
 include frontend/cuda/textures.mk
 include frontend/compile/local.mk
+include frontend/cublas/local.mk
 include frontend/view/local.mk
 include programs/local.mk
 include scripts/local.mk
