@@ -10,6 +10,7 @@ E2E_TESTS =
 include tests/core.mk
 include tests/approximate.mk
 include tests/check.mk
+include tests/compile.mk
 include tests/config.mk
 include tests/frontend.mk
 include tests/instructions.mk
