@@ -28,6 +28,7 @@ include sim/config/local.mk
 include sim/report/local.mk
 include sim/profile/local.mk
 include sim/check/local.mk
+include sim/debug/local.mk
 include sim/trace/local.mk
 include viz/local.mk
 include frontend/local.mk
@@ -35,6 +36,7 @@ include frontend/cuda/local.mk
 include frontend/cuda/textures.mk
 include frontend/compile/local.mk
 include frontend/cublas/local.mk
+include frontend/debug/local.mk
 include frontend/view/local.mk
 include programs/local.mk
 include scripts/local.mk

@@ -38,6 +38,9 @@ AC_CHECK_LIB([gif], [GifQuantizeBuffer], [:], [
   AS_IF([test "$with_sdl" = yes], [AC_MSG_ERROR([--with-sdl needs giflib])], [with_sdl=no])])
 SIMTLAB_OPTIONAL([sdl], [SDL], [sdl2 >= 2.0.18 SDL2_ttf >= 2.0.18 SDL2_image fontconfig], [the viewer], [ and giflib])
 AM_CONDITIONAL([HAVE_VIEWER], [test "$have_sdl$have_zstd" = yesyes])
+SIMTLAB_OPTIONAL([libdw], [LIBDW], [libdw libelf], [the debugger])
+SIMTLAB_OPTIONAL([libedit], [LIBEDIT], [libedit], [the debugger])
+AM_CONDITIONAL([HAVE_DEBUGGER], [test "$have_libdw$have_libedit" = yesyes])
 
 # Clang reads only the bitcode of its own release and older ones, so the two are tried together.
 AC_ARG_WITH([clang], [AS_HELP_STRING([--without-clang], [leave out what needs clang and libclc])])

@@ -34,7 +34,7 @@ static bool on_progress(void *context, const struct launch_progress *progress)
 {
     struct runner *runner = context;
     progress_update(&runner->bar, progress);
-    return !interrupt_waits() && !(runner->recorder && recorder_has_failed(runner->recorder));
+    return (runner->debugger || !interrupt_waits()) && !(runner->recorder && recorder_has_failed(runner->recorder));
 }
 
 bool runner_open(struct runner *runner, const struct run_settings *settings, const struct run_hooks *hooks,
@@ -57,6 +57,9 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
     const struct check_options checking = {.skips_bad_accesses = true};
     if (settings->checks && !(runner->checker = checker_create(runner->device, &checking, diag)))
         return false;
+    if (settings->debug.console.process &&
+        !(runner->debugger = debugger_attach(runner->device, &settings->debug, diag)))
+        return false;
     runner->profiler = settings->profiles ? profile_recorder_create(diag) : NULL;
     if (*settings->trace_path)
         runner->recorder = recorder_create(settings->trace_path, &settings->trace_limits, diag);
@@ -67,6 +70,8 @@ void runner_close(struct runner *runner)
 {
     checker_destroy(runner->checker);
     runner->checker = NULL;
+    debugger_detach(runner->debugger);
+    runner->debugger = NULL;
     if (runner->device)
         device_destroy(runner->device);
     recorder_destroy(runner->recorder);

@@ -31,6 +31,7 @@ struct runner {
     struct progress_bar bar;
     struct profile_recorder *profiler; /* NULL unless the settings ask for profiles */
     struct checker *checker;           /* NULL unless they ask for checks */
+    struct attachment *debugger;       /* NULL unless they name a console */
     struct summary summary;            /* of a program's launches */
     bool has_reported, is_launching;
 };

@@ -5,6 +5,7 @@
 
 #include <limits.h>
 
+#include "frontend/debug/attachment.h"
 #include "sim/trace/recorder.h"
 
 #define DEFAULT_MAX_INSTRUCTIONS UINT64_C(10000000000)
@@ -24,6 +25,7 @@ struct run_settings {
     bool records;      /* make a JSON record of each launch */
     bool profiles;     /* add what a profile needs to each record */
     bool checks;       /* look for bugs, and make a record of each finding */
+    struct debug_settings debug;
     struct trace_limits trace_limits;
     char trace_path[PATH_MAX]; /* of a trace that has been begun; empty for none */
 };

@@ -127,6 +127,8 @@ struct inlined_call {
 /* Debugging information, unread. */
 struct section {
     struct text name, body;
+    uint32_t unit_line, line; /* where the PTX file that it came from starts, and where it ends itself */
+    uint32_t file_base;       /* what has been added to that file's .file numbers */
 };
 
 struct module {

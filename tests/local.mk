@@ -14,6 +14,7 @@ include tests/compile.mk
 include tests/config.mk
 include tests/frontend.mk
 include tests/instructions.mk
+include tests/debug.mk
 include tests/profile.mk
 include tests/tensor.mk
 include tests/texture.mk

@@ -8,6 +8,7 @@ enum { STATUS_OK = 0, STATUS_FAULT = 1, STATUS_BAD_INPUT = 2, STATUS_SIGNAL_BASE
 
 int run_command(int argc, char **argv);
 int check_command(int argc, char **argv);
+int debug_command(int argc, char **argv);
 int profile_command(int argc, char **argv);
 int view_command(int argc, char **argv);
 int disasm_command(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     {"run", run_command, "simulate a launch file, PTX, CUDA source or a program, and report"},
     {"check", check_command, "find memory errors, data races and misused barriers"},
+    {"debug", debug_command, "step through a kernel's warps, forwards and backwards"},
     {"profile", profile_command, "show what each source line costs, and what to change"},
     {"view", view_command, "watch the warps, cycle by cycle, in a window or a picture"},
     {"disasm", disasm_command, "list a kernel's PTX beside its machine form"},

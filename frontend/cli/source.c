@@ -63,6 +63,7 @@ static void compile_cuda(void *context)
     words_add(job->arena, &build.request.inputs, job->source);
     read_flags(&build.request, job->line);
     build.request.goal = job->goal;
+    build.request.debugs_device |= strcmp(job->line->command, "debug") == 0;
     if (job->goal == GOAL_PTX && build.request.inputs.count > 1)
         arena_fail(job->arena, DIAG_BAD_INPUT, (struct location){.file = build.request.inputs.items[1]},
                    "only a program with a main() can have several files; #include this one");

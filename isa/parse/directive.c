@@ -36,6 +36,7 @@ static void parse_header(struct parser *p)
         fail_expected(p, "a .target line, such as .target sm_75");
     scope_start_unit(p);
     p->file_base = p->last_file;
+    p->unit_line = version.at.line;
     p->targets_debug = false;
 }
 
@@ -157,8 +158,8 @@ static void keep_section(struct parser *p)
             fail_expected(p, "'}' to close the .section");
         take(p);
     }
-    *LIST_ADD(p->arena, p->module->sections) =
-        (struct section){name, {start, (size_t)(p->previous.text.start - start)}};
+    *LIST_ADD(p->arena, p->module->sections) = (struct section){
+        name, {start, (size_t)(p->previous.text.start - start)}, p->unit_line, p->previous.at.line, p->file_base};
 }
 
 static void parse_labelled(struct parser *p, struct token name)

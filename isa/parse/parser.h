@@ -103,7 +103,7 @@ struct parser {
     uint32_t carry_register, stack_register;
     uint32_t frame_top, frame_floor; /* space above the top is free; below the floor it is never reused */
     struct source_line source, innermost;
-    uint32_t inlined_call;
+    uint32_t inlined_call, unit_line;
 };
 
 /* lexer.c */
