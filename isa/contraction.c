@@ -104,8 +104,8 @@ static void invert_constant_divisor(struct pass *pass, uint32_t index)
     float reciprocal = 1 / f32_from_bits((uint32_t)divisor);
     if (!isnormal(reciprocal) || float_is_subnormal(TYPE_f32, divisor))
         return;
-    struct operand dividend = *source_of(&pass->code[index], 0),
-                   *operands = replace_operands(pass, index, OP_fmul, 1, 2);
+    struct operand dividend = *source_of(&pass->code[index], 0);
+    struct operand *operands = replace_operands(pass, index, OP_fmul, 1, 2);
     operands[1] = dividend;
     operands[2] = (struct operand){OPERAND_IMMEDIATE, TYPE_f32, .value = f32_bits(reciprocal)};
     pass->code[index].modifiers[GROUP_ROUNDING] = MOD_NONE;

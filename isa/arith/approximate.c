@@ -35,7 +35,8 @@ static float divisor_factor(const struct instruction *instruction, uint64_t divi
 {
     bool shrinks = instruction->op == OP_rcp_approx ? !modifier_of(instruction, GROUP_FLUSH)
                                                     : modifier_of(instruction, GROUP_ROUNDING) == MOD_full;
-    if (shrinks && sfu_magnitude((uint32_t)divisor) > (int32_t)f32_bits(0x1p126F))
+    int32_t magnitude = sfu_magnitude((uint32_t)divisor);
+    if (shrinks && magnitude > (int32_t)f32_bits(0x1p126F) && magnitude < F32_INFINITY)
         return 0.25F;
     return float_is_subnormal(TYPE_f32, divisor) ? 0x1p24F : 1;
 }
