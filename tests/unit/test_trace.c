@@ -25,7 +25,7 @@ static struct recorded record(const char *chip, uint32_t blocks, struct trace_li
         device_load(device, data_path("view-kernel.ptx").text, (const char *)ptx.bytes, ptx.size, &diag);
     assert_true(device_alloc(device, "out", blocks * BLOCK_THREADS * BYTES_PER_THREAD, &made.buffer, &diag));
     const struct launch launch = {
-        module_kernel(module, NULL, false, &diag), {blocks, 1, 1}, {BLOCK_THREADS, 1, 1}, 0, &made.buffer};
+        module_kernel(module, NULL, false, &diag), {blocks, 1, 1}, {BLOCK_THREADS, 1, 1}, .params = &made.buffer};
     struct launch_result result;
     struct recorder *recorder = recorder_create(made.file.path, &limits, &diag);
     assert_true(trace_begin(made.file.path, &config, &diag));
