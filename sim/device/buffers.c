@@ -1,5 +1,6 @@
 /* The device's memory as the host sees it. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/device/internal.h"
@@ -46,6 +47,22 @@ uint64_t device_free_bytes(struct device *device)
     uint64_t bytes = device->memory.limit - device->memory.used;
     pthread_mutex_unlock(&device->lock);
     return bytes;
+}
+
+bool device_has_heap(const struct device *device)
+{
+    return device->heap;
+}
+
+void device_drop_heap(struct device *device)
+{
+    pthread_mutex_lock(&device->lock);
+    if (device->heap)
+        memory_free(&device->memory, memory_find(&device->memory, device->heap->address));
+    pthread_mutex_unlock(&device->lock);
+    free(device->heap);
+    device->heap = NULL;
+    device->options.heap_bytes = 0;
 }
 
 struct allocation device_find(struct device *device, uint64_t address)

@@ -71,6 +71,10 @@ bool device_share(struct device *device, const char *name, void *host, uint64_t 
 bool device_free(struct device *device, uint64_t address, struct diag *diag);
 uint64_t device_free_bytes(struct device *device);
 
+/* Whether a kernel has needed the heap yet, which fixes its size; and the way back, with all that was in it. */
+bool device_has_heap(const struct device *device);
+void device_drop_heap(struct device *device);
+
 /* A copy of the record of the allocation that holds the address; its size is 0 if there is none. */
 struct allocation device_find(struct device *device, uint64_t address);
 

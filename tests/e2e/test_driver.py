@@ -61,6 +61,7 @@ class Driver(Case):
                     kernel = function("nothing")
                     for blocks in range(first, first + 100):
                         must(launch(kernel, blocks=blocks))
+                    must(cuda.cuCtxSynchronize())
                     os._exit(0)
                 os.wait()
         """

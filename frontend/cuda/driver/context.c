@@ -57,6 +57,8 @@ static void empty_context(struct driver *driver, void *object)
     CUcontext context = object;
     contexts_settle(driver);
     object_destroy_if(driver, is_owned_by, context);
+    if (context == driver->primary)
+        device_drop_heap(driver->runner.device);
     task_release(context->orphans[0]);
     task_release(context->orphans[1]);
     start_afresh(driver, context);
@@ -223,6 +225,7 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value)
     if (limit == CU_LIMIT_MALLOC_HEAP_SIZE) {
         REQUIRE(value <= min_u64(MAX_HEAP_BYTES, driver_config(driver)->dram_size), CUDA_ERROR_OUT_OF_MEMORY);
         contexts_settle(driver);
+        REQUIRE(!device_has_heap(driver->runner.device), CUDA_ERROR_INVALID_VALUE);
         device_options(driver->runner.device)->heap_bytes = value;
     }
     driver->context->limits[limit] = value;

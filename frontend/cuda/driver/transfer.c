@@ -29,7 +29,8 @@ static CUresult locate(struct driver *driver, struct copy_end end, struct transf
     if (end.type == CU_MEMORYTYPE_ARRAY)
         return array_locate(driver, end.array, end.x, end.y, end.z, shape, region);
     REQUIRE(end.type >= CU_MEMORYTYPE_HOST && end.type <= CU_MEMORYTYPE_UNIFIED, CUDA_ERROR_INVALID_VALUE);
-    REQUIRE((shape.height == 1 && shape.depth == 1) || (end.pitch >= shape.width && end.pitch <= INT32_MAX),
+    REQUIRE((shape.height == 1 && shape.depth == 1 && !end.pitch) ||
+                (end.pitch >= shape.width && end.pitch <= INT32_MAX),
             CUDA_ERROR_INVALID_VALUE);
     REQUIRE(shape.depth == 1 || (end.height >= shape.height && end.height <= UINT32_MAX), CUDA_ERROR_INVALID_VALUE);
     *region = (struct region){.pitch = end.pitch, .slice_pitch = end.pitch * end.height};

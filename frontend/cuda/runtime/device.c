@@ -39,8 +39,7 @@ static status give_number(int32_t *answer, int32_t number)
 
 static status refuse_peer(int32_t peer)
 {
-    (void)peer;
-    return cudaErrorInvalidDevice;
+    return peer ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported;
 }
 
 cudaError_t cudaRuntimeGetVersion(int32_t *version)

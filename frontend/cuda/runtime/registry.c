@@ -25,8 +25,14 @@ struct instance {
     status failure;
 };
 
+/* What compilers put around a fat binary, or around bare PTX. */
+struct wrapper {
+    uint32_t magic, version;
+    const void *image;
+};
+
 struct binary {
-    const void *image; /* first, since compiled code takes the handle for a pointer to it */
+    const struct wrapper *wrapper; /* first, since compiled code takes the handle for a pointer to it */
     struct binary *next;
     struct symbol *symbols;
     struct instance *instances;
@@ -59,9 +65,19 @@ static struct symbol *find_symbol(const void *host)
     return found ? *found : NULL;
 }
 
+/* With -rdc=true the wrapper also lists the files to link, and NVIDIA's driver takes a wrapper only as a library. */
+static status load_image(const struct wrapper *wrapper, CUmodule *module)
+{
+    CUlibrary library;
+    if (wrapper->version == 1)
+        return cuModuleLoadData(module, wrapper->image);
+    TRY(cuLibraryLoadData(&library, wrapper, NULL, NULL, 0, NULL, NULL, 0));
+    return cuLibraryGetModule(module, library);
+}
+
 static status load(const struct binary *binary, CUmodule *module)
 {
-    TRY(cuModuleLoadData(module, binary->image));
+    TRY(load_image(binary->wrapper, module));
     for (const struct symbol *symbol = binary->symbols; symbol; symbol = symbol->next)
         if (symbol->kind == SYMBOL_MANAGED)
             TRY(cuModuleGetGlobal((CUdeviceptr *)symbol->host, NULL, *module, symbol->name));
