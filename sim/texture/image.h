@@ -53,7 +53,7 @@ struct image {
     uint8_t modes[AXES]; /* enum address_mode */
     uint8_t is_normalized, filters_texels, filters_levels, is_seamless;
     int16_t level_bias, lowest_level, highest_level; /* with FRACTION_BITS */
-    char border[MAX_TEXEL_BYTES];                    /* as a texel */
+    _Alignas(uint32_t) char border[MAX_TEXEL_BYTES]; /* as a texel */
 };
 
 /* The pitch of rows that the simulator lays out itself. */

@@ -47,7 +47,7 @@ class TextureTest(Case):
     def test_device_functions_without_the_toolkit(self):
         self.simtlab("cc", "--clang", FOLDER / "functions.cu")
         done = self.simtlab("run", "--quiet", "--", "./a.out")
-        self.assertEqual(done.stdout, "19 checked, 0 wrong: no error\n")
+        self.assertEqual(done.stdout, "20 checked, 0 wrong: no error\n")
 
     def test_a_fetch_counts_as_a_load_of_its_texels(self):
         # The kernel also loads 16 bytes of each lane's 64 four times, and its 32 floats lie in 4 sectors.

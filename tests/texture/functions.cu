@@ -12,7 +12,7 @@ struct Image {
 };
 
 // Texel (x, y, slice) of each level holds those three and the level.
-static Image make_image(cudaExtent size, unsigned flags)
+static Image make_image(cudaExtent size, unsigned flags, const cudaResourceViewDesc *view = nullptr)
 {
     cudaChannelFormatDesc format = cudaCreateChannelDesc<short4>();
     cudaResourceDesc resource = {cudaResourceTypeMipmappedArray}, first = {cudaResourceTypeArray};
@@ -35,7 +35,7 @@ static Image make_image(cudaExtent size, unsigned flags)
     sampler.normalizedCoords = 1;
     sampler.maxMipmapLevelClamp = 1;
     Image image;
-    cudaCreateTextureObject(&image.texture, &resource, &sampler, nullptr);
+    cudaCreateTextureObject(&image.texture, &resource, &sampler, view);
     cudaCreateSurfaceObject(&image.surface, &first);
     return image;
 }
@@ -51,7 +51,7 @@ __device__ void expect(int line, short4 texel, int x, int y, int z, int w)
 #define EXPECT(...) expect(__LINE__, __VA_ARGS__)
 
 __global__ void fetch(Image line, Image plane, Image solid, Image lines, Image planes, Image cube, Image cubes,
-                      cudaTextureObject_t buffer)
+                      Image viewed, cudaTextureObject_t buffer)
 {
     const float x = 0.3f, y = 0.8f, z = 0.55f, step = 2.0f / SIDE;
     short4 texel;
@@ -66,6 +66,7 @@ __global__ void fetch(Image line, Image plane, Image solid, Image lines, Image p
     EXPECT(tex3DGrad<short4>(solid.texture, x, y, z, make_float4(0, 0, step, 0), float4{}), 1, 3, 2, 1);
     EXPECT(tex1DLayered<short4>(lines.texture, x, 2), 2, 0, 2, 0);
     EXPECT(tex2DLayeredLod<short4>(planes.texture, x, y, 1, 1), 1, 3, 1, 1);
+    EXPECT(tex2DLayered<short4>(viewed.texture, x, y, 1), 1, 3, 2, 1);
     EXPECT(texCubemap<short4>(cube.texture, x, -y, 1), 5, 7, 4, 0);
     EXPECT(texCubemapLayered<short4>(cubes.texture, -1, -y, x, 1), 5, 7, 7, 0);
     EXPECT(make_short4(tex1Dfetch<float>(buffer, 1), tex1Dfetch<float2>(buffer, 0).x, tex1Dfetch<float>(buffer, 2), 0),
@@ -95,6 +96,8 @@ int main()
     Image solid = make_image({SIDE, SIDE, SIDE}, 0), lines = make_image({SIDE, 0, 3}, cudaArrayLayered);
     Image planes = make_image({SIDE, SIDE, 3}, cudaArrayLayered), cube = make_image({SIDE, SIDE, 6}, cudaArrayCubemap);
     Image cubes = make_image({SIDE, SIDE, 12}, cudaArrayCubemap | cudaArrayLayered);
+    const cudaResourceViewDesc upper_part = {cudaResViewFormatSignedShort4, SIDE, SIDE, 3, 1, 1, 1, 2};
+    Image viewed = make_image({SIDE, SIDE, 3}, cudaArrayLayered, &upper_part);
 
     const float numbers[] = {5, -7};
     cudaResourceDesc resource = {cudaResourceTypeLinear};
@@ -105,7 +108,7 @@ int main()
     cudaMemcpy(resource.res.linear.devPtr, numbers, sizeof numbers, cudaMemcpyHostToDevice);
     cudaCreateTextureObject(&buffer, &resource, &sampler, nullptr);
 
-    fetch<<<1, 1>>>(line, plane, solid, lines, planes, cube, cubes, buffer);
+    fetch<<<1, 1>>>(line, plane, solid, lines, planes, cube, cubes, viewed, buffer);
     write_and_read<<<1, 1>>>(line, plane, solid, lines, planes, cube);
     int counts[2];
     cudaMemcpyFromSymbol(&counts[0], checked, sizeof(int));

@@ -111,11 +111,11 @@ class Image:
         must((of_array if self.kind in ARRAY_FLAGS else cuda.cuMemFree_v2)(self.handle))
 
 
-def texture(resource, modes=(CLAMP,) * 3, filters=(0, 0), flags=0, detail=(0, 0, 99), border=bytes(16), view=None):
+def texture(resource, modes=(CLAMP,) * 3, filters=(0, 0), flags=0, detail=(0, 0, 99), border=bytes(16)):
     """`filters` are for texels and for levels; `detail` is the bias, and the lowest and highest level."""
     handle = c_uint64()
     sampler = struct.pack("7I3f16s48x", *modes, filters[0], flags, 0, filters[1], *detail, border)
-    must(cuda.cuTexObjectCreate(byref(handle), resource, sampler, view))
+    must(cuda.cuTexObjectCreate(byref(handle), resource, sampler, None))
     return handle
 
 

@@ -34,7 +34,7 @@ SIMTLAB_HALVES(4, 16, 16)
 namespace __simtlab
 {
 /* Takes the low bytes of each word that was fetched. */
-template <class _T> __device__ inline _T make_texel(const unsigned (&words)[4])
+template <class _T> SIMTLAB_DEVICE _T make_texel(const unsigned (&words)[4])
 {
     _T texel;
     for (unsigned i = 0; i < sizeof(_T) / sizeof(channel<_T>); i++)
@@ -46,16 +46,16 @@ template <class _T> __device__ inline _T make_texel(const unsigned (&words)[4])
 #define SIMTLAB_LIST(...) __VA_ARGS__
 
 /* Each function comes in two forms: one returns the texel, and one stores it. %4 is the object. */
-#define SIMTLAB_TEXEL_FUNCTION(name, parameters, arguments, ...)                                                    \
-    template <class _T> __device__ inline _T name(cudaTextureObject_t object, SIMTLAB_LIST parameters)              \
-    {                                                                                                               \
-        unsigned words[4];                                                                                          \
-        __VA_ARGS__;                                                                                                \
-        return __simtlab::make_texel<_T>(words);                                                                    \
-    }                                                                                                               \
-    template <class _T> __device__ inline void name(_T *texel, cudaTextureObject_t object, SIMTLAB_LIST parameters) \
-    {                                                                                                               \
-        *texel = name<_T>(object, SIMTLAB_LIST arguments);                                                          \
+#define SIMTLAB_TEXEL_FUNCTION(name, parameters, arguments, ...)                                                 \
+    template <class _T> SIMTLAB_DEVICE _T name(cudaTextureObject_t object, SIMTLAB_LIST parameters)              \
+    {                                                                                                            \
+        unsigned words[4];                                                                                       \
+        __VA_ARGS__;                                                                                             \
+        return __simtlab::make_texel<_T>(words);                                                                 \
+    }                                                                                                            \
+    template <class _T> SIMTLAB_DEVICE void name(_T *texel, cudaTextureObject_t object, SIMTLAB_LIST parameters) \
+    {                                                                                                            \
+        *texel = name<_T>(object, SIMTLAB_LIST arguments);                                                       \
     }
 #define SIMTLAB_FETCH(mnemonic, operands, ...)                           \
     asm(mnemonic " {%0, %1, %2, %3}, [%4, " operands ";"                 \
@@ -125,7 +125,7 @@ union surface_data { unsigned long long pair[2]; unsigned word; unsigned short h
 
 #define SIMTLAB_MODE cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap
 #define SIMTLAB_SURFACE(name, geometry, position, parameters, arguments, place)                                       \
-    template <class _T> __device__ inline _T name##read(cudaSurfaceObject_t object, SIMTLAB_LIST parameters,          \
+    template <class _T> SIMTLAB_DEVICE _T name##read(cudaSurfaceObject_t object, SIMTLAB_LIST parameters,          \
                                                         SIMTLAB_MODE)                                                 \
     {                                                                                                                 \
         int3 at = {SIMTLAB_LIST place};                                                                               \
@@ -135,12 +135,12 @@ union surface_data { unsigned long long pair[2]; unsigned word; unsigned short h
         __builtin_memcpy(&texel, &data, sizeof texel);                                                                \
         return texel;                                                                                                 \
     }                                                                                                                 \
-    template <class _T> __device__ inline void name##read(_T *texel, cudaSurfaceObject_t object,                      \
+    template <class _T> SIMTLAB_DEVICE void name##read(_T *texel, cudaSurfaceObject_t object,                      \
                                                           SIMTLAB_LIST parameters, SIMTLAB_MODE)                      \
     {                                                                                                                 \
         *texel = name##read<_T>(object, SIMTLAB_LIST arguments, mode);                                                \
     }                                                                                                                 \
-    template <class _T> __device__ inline void name##write(_T texel, cudaSurfaceObject_t object,                      \
+    template <class _T> SIMTLAB_DEVICE void name##write(_T texel, cudaSurfaceObject_t object,                      \
                                                            SIMTLAB_LIST parameters, SIMTLAB_MODE)                     \
     {                                                                                                                 \
         int3 at = {SIMTLAB_LIST place};                                                                               \
