@@ -92,15 +92,33 @@ static void follow_inlined_calls(struct reading *r, uint32_t pc)
         r->symbols->points[pc].scope = scope_of_call(r, r->symbols->points[pc].scope, chain[--count]);
 }
 
+/* A function's first line may hold statements too. Compilers put a label before them, once the parameters are loaded;
+ * clang may still have to store some. */
+static uint32_t find_first_statement(const struct function *function, uint32_t line_end)
+{
+    const struct instruction *code = function->code.items;
+    uint32_t loaded = 1, first = line_end;
+    for (uint32_t i = 0; i < line_end && code[i].op != OP_call; i++)
+        if (code[i].op == OP_ld && code[i].space == SPACE_PARAM)
+            loaded = i + 1;
+    for (uint32_t i = 0; i < function->labels.count; i++)
+        if (function->labels.items[i].instruction >= loaded)
+            first = min_u64(first, function->labels.items[i].instruction);
+    while (first < line_end && code[first].op == OP_st)
+        first++;
+    return first;
+}
+
 /* The prologue is on the function's first line, outside its blocks, and has no branch. */
 static uint32_t find_body(const struct symbols *symbols, const struct routine *routine)
 {
     const struct instruction *code = routine->function->code.items;
     const struct code_point *points = symbols->points + routine->first_pc;
-    for (uint32_t i = 1; i < routine->flow.blocks[0].end; i++)
-        if (!same_line(line_of_instruction(&code[i]), line_of_instruction(code)) || points[i].scope != points->scope)
-            return routine->first_pc + i;
-    return routine->first_pc;
+    uint32_t end = 0;
+    while (end + 1 < routine->flow.blocks[0].end && points[end].scope == points->scope &&
+           same_line(line_of_instruction(&code[end]), line_of_instruction(code)))
+        end++;
+    return routine->first_pc + find_first_statement(routine->function, end);
 }
 
 static void read_unit(struct reading *r, const struct section *first)
