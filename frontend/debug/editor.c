@@ -110,10 +110,11 @@ static bool open_terminal(struct editor *editor)
     el_set(terminal, EL_PROMPT, prompt);
     el_set(terminal, EL_EDITOR, "emacs");
     el_set(terminal, EL_HIST, history, editor->history);
-    el_set(terminal, EL_ADDFN, "complete", "complete a word", complete_line);
+    /* el_set would leak its wide copies of these names. */
+    el_wset(terminal, EL_ADDFN, L"complete", L"complete a word", complete_line);
     el_set(terminal, EL_BIND, "^I", "complete", NULL);
     el_set(terminal, EL_BIND, "^R", "em-inc-search-prev", NULL);
-    el_set(terminal, EL_ADDFN, "cancel", "drop the line", cancel_line);
+    el_wset(terminal, EL_ADDFN, L"cancel", L"drop the line", cancel_line);
     el_set(terminal, EL_BIND, "^C", "cancel", NULL);
     return true;
 }

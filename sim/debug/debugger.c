@@ -59,8 +59,10 @@ static bool begin_launch(struct debugger *d, struct warp *first)
     const struct grid *grid = first->block->grid;
     struct diag *diag = &first->block->runner->fault;
     struct session_launch *launch = calloc(1, sizeof *launch);
-    if (!launch)
-        return diag_no_memory(diag);
+    if (!launch) {
+        diag_no_memory(diag);
+        return false;
+    }
     *launch = (struct session_launch){d->launch, grid, .symbols = symbols_of(grid->code->program, diag)};
     if (!launch->symbols || !arena_run(&launch->arena, diag, lay_out_launch, launch)) {
         free(launch);

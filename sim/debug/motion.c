@@ -94,12 +94,18 @@ static void follow_focus(struct debugger *d, const struct warp *moved)
     }
 }
 
+static void check_can_move(struct debugger *d)
+{
+    if (d->launch->phase == LAUNCH_FAILED && !d->launch->history.past)
+        refuse(&d->scratch, "the kernel cannot go on; 'reverse-step' goes back, and 'continue' lets it fail");
+}
+
 void begin_motion(struct debugger *d, enum motion_kind kind, uint64_t count)
 {
     struct session_launch *launch = d->launch;
     struct warp *warp = kind == MOVE_ALL ? NULL : find_warp(d, launch->focus.id);
-    if (kind != MOVE_ALL && launch->phase == LAUNCH_FAILED && !launch->history.past)
-        refuse(&d->scratch, "the kernel cannot go on; 'reverse-step' goes back, and 'continue' lets it fail");
+    if (kind != MOVE_ALL)
+        check_can_move(d);
     if (kind >= MOVE_STEP)
         living_view(d);
     if (kind != MOVE_ALL && (!warp || !warp->alive))
@@ -287,6 +293,8 @@ void do_finish(struct debugger *d, const char *arguments)
 
 void do_until(struct debugger *d, const char *arguments)
 {
+    living_view(d);
+    check_can_move(d);
     add_until_breakpoint(d, arguments);
     begin_motion(d, MOVE_WARP, 1);
 }
