@@ -173,15 +173,22 @@ static void decode_operands(struct decoder *d, struct op *op)
     }
 }
 
+/* Lanes can wait for each other only between stretches. */
+static void mark_stretch_up_to(const struct op *ops, struct op *op)
+{
+    for (; op > ops && op[-1].stretch_end == op->stretch_end; op--)
+        op->needs_whole_warp = true;
+    op->needs_whole_warp = true;
+}
+
 static void decode_instruction(struct decoder *d, uint32_t index, enum vector_backend backend)
 {
     const struct instruction *instruction = &d->routine->function->code.items[index];
     struct op *op = &d->code->ops[d->routine->first_pc + index];
     *op = (struct op){.instruction = instruction, .guarded = is_guarded(instruction), .polls = polls(d, instruction)};
     decode_flow(d, op, index);
-    for (uint32_t pc = d->routine->first_pc + index + 1;
-         instruction->matrix && pc-- > 0 && d->code->ops[pc].stretch_end == op->stretch_end;)
-        d->code->ops[pc].needs_whole_warp = true;
+    if (instruction->matrix)
+        mark_stretch_up_to(d->code->ops, op);
     if (op->guarded) {
         op->guard_offset = register_place(d, instruction->guard.index).offset;
         op->guard_flip = instruction->guard.negated ? ALL_LANES : 0;

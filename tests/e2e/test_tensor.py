@@ -41,6 +41,10 @@ class RecordingTest(Case):
             with self.subTest(options=options):
                 self.assert_matches("producers", *options)
 
+    def test_the_checker_finds_nothing_in_them(self):
+        for suite in ["async", "producers"]:
+            self.assertIn("no errors", self.simtlab("check", "--", *python_command(FOLDER / "record.py", suite)).stderr)
+
 
 class TensorCase(KernelCase):
     def run_body(self, body, *options, **launch):

@@ -92,9 +92,8 @@ static void describe_factor(struct access_list *list, const struct op *op, const
                     row_address(&matrix, first_core(lanes, factor) + core / along, core % along, lane % TILE_LINES));
             }
         }
-        uint32_t warps = WARPGROUP_WARPS / list->warp->half_count;
-        access->is_served_elsewhere =
-            factor->lines_are_columns && first / (LANES / TILE_LINES) % warps != list->warp->index % warps;
+        uint32_t server = first / (LANES / TILE_LINES) * list->warp->half_count % WARPGROUP_WARPS;
+        access->is_served_elsewhere = factor->lines_are_columns && server != rank_in_warpgroup(list->warp->halves);
     }
 }
 

@@ -21,8 +21,8 @@ static struct mbarrier unpack(uint64_t word)
 static uint64_t pack(struct mbarrier state)
 {
     return ((uint64_t)state.bytes & low_bits(EXPECTED_SHIFT)) | (uint64_t)state.expected << EXPECTED_SHIFT |
-           (uint64_t)state.pending << PENDING_SHIFT | (uint64_t)state.is_valid << VALID_SHIFT |
-           (uint64_t)state.phase << PHASE_SHIFT;
+           (uint64_t)state.pending << PENDING_SHIFT | (state.is_valid ? bit(VALID_SHIFT) : 0) |
+           (state.phase ? bit(PHASE_SHIFT) : 0);
 }
 
 /* NULL after a fault. */

@@ -202,7 +202,7 @@ static const struct floats *without_specials(struct floats *copy, const struct f
 /* Infinities and NaNs follow IEEE's rules, for which the significands are enough. */
 static void add_with_specials(const struct pass *pass, const struct floats *c, results out)
 {
-    struct floats copies[3];
+    struct floats copies[3] = {0};
     struct pass finite = *pass;
     bool is_sparse = pass->places, is_half = pass->result == TYPE_f16;
     finite.a = without_specials(&copies[0], pass->a, PRODUCT_ROWS);
