@@ -11,8 +11,8 @@ static void free_copy(struct memory_copy *copy)
 {
     if (copy->bytes)
         munmap(copy->bytes, copy->size);
-    for (size_t i = 0; i < copy->memory.count; i++)
-        free(copy->memory.allocations[i]->name);
+    for (size_t i = 0; copy->allocations && i < copy->memory.count; i++)
+        free(copy->allocations[i].name);
     free(copy->memory.allocations);
     free(copy->allocations);
     free(copy->heap);
@@ -113,7 +113,7 @@ void history_record(struct history *history, const struct warp *warp)
         return;
     if (last && last->block == warp->block->number && last->warp == warp->index && last->count < UINT32_MAX)
         last->count++;
-    else if (history->turn_count < history->turn_capacity || make_room(history))
+    else if ((history->turns && history->turn_count < history->turn_capacity) || make_room(history))
         history->turns[history->turn_count++] = (struct turn){warp->block->number, 1, warp->block->sm, warp->index};
     else
         lose(history, "the launch has changed warps more than 8 million times");
@@ -145,17 +145,24 @@ void history_return(struct history *history)
 static bool give_up(struct history *history, struct diag *diag)
 {
     history_return(history);
-    return diag_no_memory(diag);
+    diag_no_memory(diag);
+    return false;
+}
+
+static bool fail_as_lost(const struct history *history, struct diag *diag)
+{
+    diag_fail(diag, DIAG_BAD_INPUT, "there is no way back: %s", history->why_lost);
+    return false;
 }
 
 bool history_rewind(struct history *history, struct diag *diag)
 {
     if (history->why_lost)
-        return diag_fail(diag, DIAG_BAD_INPUT, "there is no way back: %s", history->why_lost);
+        return fail_as_lost(history, diag);
     history_return(history);
     struct past *past = history->past = calloc(1, sizeof *past);
     if (!past)
-        return diag_no_memory(diag);
+        return give_up(history, diag);
     past->grid = *history->grid;
     past->grid.observer_count = 0;
     past->grid.gate = NULL;
@@ -210,7 +217,7 @@ struct block *history_block(struct history *history, uint64_t number, const stru
 static bool fail_to_repeat(struct history *history, struct diag *diag)
 {
     lose(history, "the launch did not repeat itself, as when the host changes its memory meanwhile");
-    return history_rewind(history, diag);
+    return fail_as_lost(history, diag);
 }
 
 struct warp *history_due(struct history *history, struct diag *diag)
@@ -225,7 +232,10 @@ struct warp *history_due(struct history *history, struct diag *diag)
         }
         past->due = &block->warps[turn->warp];
     }
-    return past->due->current || fail_to_repeat(history, diag) ? past->due : NULL;
+    if (past->due->current)
+        return past->due;
+    fail_to_repeat(history, diag);
+    return NULL;
 }
 
 bool history_replay(struct history *history, struct diag *diag)
@@ -250,7 +260,7 @@ bool history_seek(struct history *history, uint64_t time, struct diag *diag)
     }
     if (!history_rewind(history, diag))
         return false;
-    while (history->past->time < time)
+    while (history->past && history->past->time < time)
         if (!history_due(history, diag) || !history_replay(history, diag))
             return false;
     return true;

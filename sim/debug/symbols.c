@@ -38,7 +38,7 @@ uint32_t symbols_register(const struct symbols *symbols, uint32_t routine, const
 struct source_scope *scope_create(struct arena *arena, const struct source_scope *outer, const char *name)
 {
     struct source_scope *scope = ARENA_NEW(arena, struct source_scope, 1);
-    *scope = (struct source_scope){outer, name ? scope : outer->function, .name = name};
+    *scope = (struct source_scope){outer, name || !outer ? scope : outer->function, .name = name};
     scope->inlining = outer ? outer->function->inlining + (name != NULL) : 0;
     return scope;
 }
