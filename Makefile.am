@@ -37,7 +37,9 @@ include frontend/cuda/textures.mk
 include frontend/compile/local.mk
 include frontend/cublas/local.mk
 include frontend/debug/local.mk
+include frontend/opencl/local.mk
 include frontend/view/local.mk
 include programs/local.mk
+include programs/opencl/local.mk
 include scripts/local.mk
 include tests/local.mk

@@ -60,6 +60,9 @@ AS_IF([test "$with_clang" != no && echo 'kernel void k(global float *x) { *x = e
   [left_out="$left_out
   OpenCL, cuBLAS and compiling CUDA without nvcc (need clang 19 and libclc 19)"])
 AM_CONDITIONAL([HAVE_CLANG], [test "$have_clang" = yes])
+AS_IF([test "$have_clang" = yes], [], [test "$with_opencl" = yes], [AC_MSG_ERROR([--with-opencl needs clang])],
+  [with_opencl=no])
+SIMTLAB_OPTIONAL([opencl], [OPENCL], [OpenCL], [the OpenCL driver], [ with its headers, and clang])
 
 AM_PATH_PYTHON([3.8], [], [PYTHON=:; left_out="$left_out
   the end-to-end tests and make bench (need python3)"])

@@ -15,6 +15,7 @@ include tests/config.mk
 include tests/frontend.mk
 include tests/instructions.mk
 include tests/debug.mk
+include tests/opencl.mk
 include tests/profile.mk
 include tests/tensor.mk
 include tests/texture.mk

@@ -15,6 +15,7 @@
 
 #define DRIVER_NAME "libcuda.so.1"
 #define REDIRECT_NAME "simtlab-redirect.so"
+#define OPENCL_DRIVER_NAME "libsimtlab-opencl.so"
 #define SEARCH_VARIABLE "LD_LIBRARY_PATH"
 
 /* Relative to the executable's folder: in the build tree, and once installed. */
@@ -80,6 +81,24 @@ static bool put_driver_first(struct diag *diag)
 #endif
 }
 
+/* Its only platform. Debian's loader reads the first variable; that of Khronos finds no folder there, and reads the
+ * second. */
+static bool choose_opencl_driver(struct diag *diag)
+{
+#ifdef HAVE_OPENCL
+    char folder[PATH_MAX], path[2 * PATH_MAX];
+    if (!find_own_file((const char *const[]){BUILT_OPENCL_FOLDER, INSTALLED_DRIVER_FOLDER}, 2, OPENCL_DRIVER_NAME,
+                       folder, diag))
+        return false;
+    snprintf(path, sizeof path, "%s/" OPENCL_DRIVER_NAME, folder);
+    return (setenv("OCL_ICD_VENDORS", path, 1) == 0 && setenv("OCL_ICD_FILENAMES", path, 1) == 0) ||
+           diag_no_memory(diag);
+#else
+    (void)diag;
+    return true;
+#endif
+}
+
 static bool spawn(char *const *argv, const sigset_t *mask, pid_t *child, struct diag *diag)
 {
     posix_spawnattr_t attributes;
@@ -134,13 +153,16 @@ static bool run_to_end(char *const *argv, int *status, struct diag *diag)
 bool program_run(char *const *argv, const struct run_settings *settings, const struct run_hooks *hooks, int *status,
                  struct diag *diag)
 {
-    FILE *spool = put_driver_first(diag) && settings_export(settings, diag) ? spool_create(diag) : NULL;
+    FILE *spool = put_driver_first(diag) && choose_opencl_driver(diag) && settings_export(settings, diag)
+                      ? spool_create(diag)
+                      : NULL;
     if (!spool)
         return false;
     bool ran = run_to_end(argv, status, diag);
     if (ran && !spool_was_used(spool))
         fprintf(stderr,
-                "simtlab: warning: nothing was simulated: %s never called cuInit in simtlab's " DRIVER_NAME "\n",
+                "simtlab: warning: nothing was simulated: %s never called cuInit in simtlab's " DRIVER_NAME
+                ", nor asked for an OpenCL platform\n",
                 argv[0]);
     ran = ran && spool_replay(spool, hooks, diag);
     fclose(spool);

@@ -7,12 +7,14 @@
 #include "frontend/cli/launch_options.h"
 #include "frontend/cli/program.h"
 #include "frontend/launch/reader.h"
+#include "frontend/opencl/compiler/compiler.h"
 #include "isa/bits.h"
 
 const struct option_group source_options = {
-    "Compiling a .cu file",
+    "Compiling a .cu or .cl file",
     (const struct option_spec[]){
-        {"--cflags", "'FLAGS'", "flags and more files, as for 'simtlab cc';\nmay be repeated"},
+        {"--cflags", "'FLAGS'",
+         "flags and more files, as for 'simtlab cc', or\nOpenCL's build options; may be repeated"},
         {"--clang", NULL, "use clang even if nvcc is on the PATH"},
         {0},
     },
@@ -42,13 +44,18 @@ struct compilation {
     const char *result;
 };
 
-static void read_flags(struct request *request, const struct command_line *line)
+static struct words split_flags(struct arena *arena, const struct command_line *line)
 {
     struct words flags = {0};
     size_t cursor = 0;
     for (const char *text; (text = option_next(line, "--cflags", &cursor));)
-        words_add_split(request->arena, &flags, text, " \t\r\n");
-    request_read(request, flags.items);
+        words_add_split(arena, &flags, text, " \t\r\n");
+    return flags;
+}
+
+static void read_flags(struct request *request, const struct command_line *line)
+{
+    request_read(request, split_flags(request->arena, line).items);
     request->wants_clang |= option_value(line, "--clang") != NULL;
     if (request->foreign_flag || request->output || request->goal != GOAL_PROGRAM)
         arena_fail(request->arena, DIAG_BAD_INPUT, (struct location){0},
@@ -71,23 +78,53 @@ static void compile_cuda(void *context)
     job->result = job->goal == GOAL_PTX ? build_source(&build, job->source) : build_program(&build);
 }
 
-static bool cuda_to_ptx(const struct command_line *line, const char *source, char *ptx_path, struct diag *diag)
+#ifdef HAVE_CLANG
+struct opencl_compilation {
+    const struct compilation *request;
+    struct opencl_job job;
+    const char *result;
+};
+
+static void take_opencl_steps(void *context)
+{
+    struct opencl_compilation *steps = context;
+    struct words objects = {0};
+    words_add(steps->job.arena, &steps->job.flags, "-cl-std=CL2.0");
+    opencl_read_options(&steps->job, split_flags(steps->job.arena, steps->request->line).items, true);
+    read_into(steps->job.arena, steps->request->source, &(size_t){0});
+    words_add(steps->job.arena, &objects, opencl_compile(&steps->job, steps->request->source));
+    steps->result = opencl_link(&steps->job, &objects);
+}
+
+static void compile_opencl(void *context)
+{
+    struct compilation *job = context;
+    struct opencl_compilation steps = {job, {.arena = job->arena, .log = ""}, NULL};
+    bool compiled = arena_run(job->arena, job->arena->diag, take_opencl_steps, &steps);
+    if (!compiled || !option_value(job->line, "--quiet"))
+        fputs(steps.job.log, stderr);
+    if (!compiled)
+        arena_abandon(job->arena);
+    job->result = steps.result;
+}
+#else
+static void compile_opencl(void *context)
+{
+    const struct compilation *job = context;
+    arena_fail(job->arena, DIAG_BAD_INPUT, (struct location){.file = job->source},
+               "OpenCL C needs clang 19 and libclc 19; install them, then run configure and make again");
+}
+#endif
+
+bool source_to_ptx(const void *line, const char *source, char *ptx_path, struct diag *diag)
 {
     struct arena arena = {0};
     struct compilation job = {&arena, line, source, GOAL_PTX, NULL};
-    bool compiled = arena_run(&arena, diag, compile_cuda, &job);
+    bool compiled = arena_run(&arena, diag, path_has_extension(source, ".cu") ? compile_cuda : compile_opencl, &job);
     if (compiled)
         snprintf(ptx_path, PATH_MAX, "%s", job.result);
     arena_free(&arena);
     return compiled;
-}
-
-bool source_to_ptx(const void *line, const char *source, char *ptx_path, struct diag *diag)
-{
-    if (path_has_extension(source, ".cu"))
-        return cuda_to_ptx(line, source, ptx_path, diag);
-    return diag_fail_at(diag, DIAG_BAD_INPUT, (struct location){.file = source},
-                        "this version does not compile OpenCL C; make PTX with clang -target nvptx64-nvidia-nvcl");
 }
 
 static void build_and_replace_target(void *context)

@@ -10,8 +10,6 @@
 #include "isa/bits.h"
 #include "sim/file.h"
 
-enum { MAX_FILE_BYTES = 1 << 30 };
-
 static void print_command(const struct words *command)
 {
     for (uint32_t i = 0; i < command->count; i++)
@@ -93,26 +91,6 @@ struct words runtime_linker_words(const struct build *build, bool links_runtime)
     add_own_library(build, &words, "libcublasLt.so.13");
     words_add(arena, &words, "--pop-state");
     return words;
-}
-
-char *read_into(struct arena *arena, const char *path, size_t *size)
-{
-    char *bytes = file_read(path, MAX_FILE_BYTES, size, arena->diag);
-    if (!bytes)
-        arena_abandon(arena);
-    char *copy = arena_text(arena, bytes, *size);
-    free(bytes);
-    return copy;
-}
-
-void write_file(struct arena *arena, const char *path, const char *bytes, size_t size)
-{
-    struct output_file file;
-    if (!output_open(&file, path, arena->diag))
-        arena_abandon(arena);
-    fwrite(bytes, 1, size, file.stream);
-    if (!output_commit(&file, arena->diag))
-        arena_abandon(arena);
 }
 
 const char *find_on_path(struct arena *arena, const char *name)

@@ -5,6 +5,7 @@
 
 #include "frontend/compile/build.h"
 #include "frontend/compile/digest.h"
+#include "frontend/compile/files.h"
 
 #define SOURCE_RULE "source.d"
 
@@ -42,10 +43,6 @@ void step_add_libraries(const struct step *step, struct words *command);
 
 /* The linker's own words for our libraries, so that the program finds them even when it is started by itself. */
 struct words runtime_linker_words(const struct build *build, bool links_runtime);
-
-/* The whole file, with a NUL after it. */
-char *read_into(struct arena *arena, const char *path, size_t *size);
-void write_file(struct arena *arena, const char *path, const char *bytes, size_t size);
 
 /* The first program of that name on the PATH, or NULL. */
 const char *find_on_path(struct arena *arena, const char *name);

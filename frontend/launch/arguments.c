@@ -122,9 +122,24 @@ static bool read_scalar(const struct argument_scope *scope, const struct kernel_
     return read_word(node, type, word, diag);
 }
 
+/* {local: BYTES}, for a __local pointer of OpenCL C. */
+static bool pack_local(struct launch *launch, const struct kernel_param *param, const struct node *size, uint8_t *bytes,
+                       struct diag *diag)
+{
+    uint64_t count = 0;
+    if (param->is_array || param->size != ADDRESS_BYTES)
+        return fail_at_node(diag, size, "local memory is passed as a pointer, which this parameter is not");
+    if (!read_count(size, "the size of local memory, in bytes,", 1, UINT32_MAX, &count, diag))
+        return false;
+    launch_add_shared(launch, count, bytes);
+    return true;
+}
+
 static bool pack_argument(const struct argument_scope *scope, const struct kernel_param *param, const struct node *node,
                           uint8_t *bytes, struct diag *diag)
 {
+    if (node->kind == NODE_MAP && node->count == 1 && node_find(node, "local"))
+        return pack_local(scope->launch, param, node->items[0], bytes, diag);
     if (param->is_array)
         return pack_structure(scope, node, param->size, bytes, diag);
     if (node->kind == NODE_LIST)

@@ -9,6 +9,7 @@
 struct argument_scope {
     const struct contents *buffers;
     size_t buffer_count;
+    struct launch *launch; /* whose shared memory a {local: BYTES} adds to */
 };
 
 /* `args` may be NULL, and then errors point at `launch`. `params` has info->param_bytes zeroed bytes. */

@@ -57,7 +57,7 @@ static bool bind_launch(struct job *job, const struct planned_launch *planned, s
     if (!job_resolve(job, planned, launch, diag))
         return false;
     const struct kernel_info *info = kernel_info(launch->kernel);
-    const struct argument_scope scope = {job->contents, job->plan->buffer_count};
+    const struct argument_scope scope = {job->contents, job->plan->buffer_count, launch};
     uint8_t *params = pool_array(&job->pool, info->param_bytes, 1, diag);
     launch->params = params;
     struct launch_result unused;

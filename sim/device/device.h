@@ -36,6 +36,7 @@ struct device_options {
     bool functional;
     bool cold_caches;
     bool no_contraction; /* applies to kernels that are looked up after it is set */
+    bool pads_reads;     /* a read past a buffer's end is no fault while it stays in the buffer's last 16-byte word */
     bool shuffles;       /* blocks and warps run in another order, which the seed decides; on one host thread */
     uint64_t shuffle_seed;
     uint32_t threads;          /* 0: one per core */
@@ -114,6 +115,7 @@ bool module_variable(struct loaded_module *module, const char *name, uint64_t *a
 
 /* Of all its .const variables. */
 uint64_t module_constant_bytes(const struct loaded_module *module);
+uint64_t module_global_bytes(const struct loaded_module *module);
 
 struct kernel_param {
     enum type type; /* as declared: often b32 or u32 for an int, and b8 for a structure */
@@ -152,6 +154,9 @@ struct launch {
     uint32_t environment[ENV_COUNT];
     struct descendants *descendants; /* where its own launches go; with NULL a kernel that makes any is refused */
 };
+
+/* Adds an array to the launch's dynamic shared memory, and writes its 64-bit address, as for a __local argument. */
+void launch_add_shared(struct launch *launch, uint64_t bytes, void *param);
 
 /* The checks and the occupancy of a launch, without running it. `params` is not read. */
 bool device_plan(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag);

@@ -94,6 +94,16 @@ static bool check_private_memory(const struct config *config, const struct launc
                      threads, per_thread);
 }
 
+/* No type is aligned to more than its size, which divides that of an array of it. */
+void launch_add_shared(struct launch *launch, uint64_t bytes, void *param)
+{
+    enum { MAX_ALIGNMENT = 128, TOO_MUCH = 1 << 30 };
+    uint64_t base = launch->kernel->info.dynamic_shared_offset, alignment = bit(lowest_bit(bytes | MAX_ALIGNMENT));
+    uint64_t address = round_up(base + launch->dynamic_shared_bytes, max_u64(alignment, sizeof(uint64_t)));
+    launch->dynamic_shared_bytes = min_u64(address - base + min_u64(bytes, TOO_MUCH), TOO_MUCH);
+    memcpy(param, &address, sizeof address);
+}
+
 bool device_plan(struct device *device, const struct launch *launch, struct launch_result *result, struct diag *diag)
 {
     const struct kernel *kernel = launch->kernel;
@@ -125,6 +135,7 @@ static struct grid describe_grid(struct device *device, const struct launch *lau
         .config = &device->config,
         .memory = &device->memory,
         .heap = device->heap,
+        .pads_reads = device->options.pads_reads,
         .kernel_name = kernel->info.name,
         .size = launch->grid,
         .block_size = launch->block,

@@ -132,11 +132,21 @@ bool module_variable(struct loaded_module *module, const char *name, uint64_t *a
     return diag_fail(diag, DIAG_NOT_FOUND, "%s has no .global or .const variable '%s'", module->module->name, name);
 }
 
-uint64_t module_constant_bytes(const struct loaded_module *module)
+static uint64_t bytes_in(const struct loaded_module *module, enum space space)
 {
     uint64_t bytes = 0;
     for (uint32_t v = 0; v < module->module->variables.count; v++)
-        if (module->module->variables.items[v]->space == SPACE_CONST)
+        if (module->module->variables.items[v]->space == space)
             bytes += module->module->variables.items[v]->size;
     return bytes;
+}
+
+uint64_t module_constant_bytes(const struct loaded_module *module)
+{
+    return bytes_in(module, SPACE_CONST);
+}
+
+uint64_t module_global_bytes(const struct loaded_module *module)
+{
+    return bytes_in(module, SPACE_GLOBAL);
 }

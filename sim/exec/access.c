@@ -6,7 +6,15 @@
 #include "sim/exec/fault.h"
 #include "sim/exec/observer.h"
 
-enum { MAX_ATOMIC_ELEMENTS = 8 };
+enum { MAX_ATOMIC_ELEMENTS = 8, PADDED_WORD = 16 };
+
+/* The host's storage of a buffer always reaches the end of its last word. */
+static char *find_padding(const struct block *block, uint64_t address, uint64_t bytes)
+{
+    const struct allocation *allocation = find_allocation(block, address - address % PADDED_WORD);
+    bool is_padded = allocation && allocation->to_free && address % PADDED_WORD + bytes <= PADDED_WORD;
+    return is_padded ? allocation->host + (address - allocation->address) : NULL;
+}
 
 char *find_range(const struct lanes *lanes, uint32_t lane, struct address at, uint64_t bytes, bool writes)
 {
@@ -26,6 +34,8 @@ char *find_range(const struct lanes *lanes, uint32_t lane, struct address at, ui
         if (allocation && at.offset - allocation->address + bytes <= allocation->size &&
             !(writes && allocation->is_constant))
             host = allocation->host + (at.offset - allocation->address);
+        else if (!writes && block->grid->pads_reads)
+            host = find_padding(block, at.offset, bytes);
     }
     return host;
 }

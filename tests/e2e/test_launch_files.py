@@ -231,7 +231,7 @@ class Mistakes(LaunchCase):
             "program: k.ptx": "needs 'launches'",
             "format: 2\nnew_key: 1": "launch.yaml:1:9: error: this launch file has format 2",
             f"program: gone.ptx\n{launches}": "launch.yaml:1:10: error: gone.ptx",
-            f"program: k.cl\n{launches}": "clang",
+            f"program: k.cl\n{launches}": "k.cl",
             f"program: k.ptx\nbuffer:\n{launches}": "did you mean 'buffers'?",
             f"program: k.ptx\nbuffers: {{nan: {{type: u8, count: 1}}}}\n{launches}": "cannot name a buffer",
             f"program: k.ptx\nvariables: {{tabel: {{type: u32}}}}\n{launches}": "launch.yaml:2:13:",
