@@ -179,9 +179,6 @@ static bool simulate(struct runner *runner, const struct launch *launch, struct 
 
 static bool launch_once(struct runner *runner, const struct launch *launch, bool is_last, struct diag *diag)
 {
-    const struct run_hooks *hooks = &runner->hooks;
-    if (hooks->before_launch && !hooks->before_launch(hooks->context, runner->device, launch, diag))
-        return false;
     struct launch_result result;
     bool finished = simulate(runner, launch, &result, diag);
     if (!finished && !diag_stopped_kernel(diag->kind))
@@ -198,8 +195,12 @@ static bool launch_once(struct runner *runner, const struct launch *launch, bool
     return call_hooks_after(runner, &result, diag) && finished;
 }
 
-static bool launch_with_descendants(struct runner *runner, struct launch launch, bool is_last, struct diag *diag)
+static bool launch_with_descendants(struct runner *runner, const struct launch *first, bool is_last, struct diag *diag)
 {
+    const struct run_hooks *hooks = &runner->hooks;
+    if (hooks->before_launch && !hooks->before_launch(hooks->context, runner->device, first, diag))
+        return false;
+    struct launch launch = *first;
     struct descendants descendants = {0};
     bool finished = true;
     for (launch.descendants = &descendants; finished && launch.kernel;)
@@ -216,7 +217,7 @@ bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t 
     progress_start(&runner->bar, runner->settings.progress_bar, repeat);
     bool finished = true;
     for (uint64_t i = 1; finished && i <= repeat; runner->bar.launches_done = i++)
-        finished = launch_with_descendants(runner, *launch, i == repeat, diag);
+        finished = launch_with_descendants(runner, launch, i == repeat, diag);
     progress_erase(&runner->bar);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return finished;

@@ -97,7 +97,12 @@ static bool choose_column(void *context, struct device *device, const struct lau
 static bool fill_column(void *context, struct device *device, const struct launch_result *result, struct diag *diag)
 {
     (void)diag;
-    struct column *column = ((struct chip_run *)context)->current;
+    struct chip_run *run = context;
+    struct column *column = run->current;
+    /* What a kernel launches has no column. */
+    if (!column)
+        return true;
+    run->current = NULL;
     const struct config *config = device_config(device);
     const struct metrics metrics = metrics_compute(config, result);
     *column = (struct column){0};
