@@ -1,4 +1,4 @@
-"""OpenCL programs under simtlab's commands, and .cl files as targets. tests/opencl has the programs that check the API."""
+"""OpenCL programs, those of tests/opencl among them, under simtlab's commands; and .cl files as targets."""
 
 import json
 import os
@@ -40,6 +40,11 @@ class Checks(Case):
         self.assertIn("clEnqueueNativeKernel is not supported", said)
         self.check("runtime", "--config", "kaveri", "--functional")
 
+    def test_only_check_minds_a_read_of_the_padding(self):
+        self.assertEqual(self.check("padding"), "")
+        done = self.simtlab("check", "--", CHECKS / "padding", status=1)
+        self.assertRegex(done.stderr, r"out-of-bounds(.|\n)*runtime.cl:\d+")
+
     def test_images(self):
         self.check("images", "--config", "gcn")
 
@@ -67,6 +72,10 @@ class Examples(Case):
         done = self.simtlab("profile", "--config", "gcn", "--", EXAMPLES / "histogram")
         self.assertIn("atomic_inc(&own_bins[bytes[i]]);", done.stdout + done.stderr)
 
+    def test_check_finds_no_fault_in_correct_programs(self):
+        for name in "convolution", "enqueue", "pipes":
+            self.simtlab("check", "--config", "gcn", "--", EXAMPLES / name)
+
     def test_a_trace_has_groups_that_an_edge_cuts(self):
         done = self.simtlab("run", "--config", "gcn", "--trace", "a.trace", "--", EXAMPLES / "convolution", status=None)
         if "zstd" in done.stderr:
@@ -92,14 +101,16 @@ class Sources(Case):
                 buffers: {{x: {{type: s32, count: 8, fill: iota, expect: {expected}}}}}
                 launches: [{{grid: 2, args: [x, {{local: 1}}, {{local: 16}}]}}]
             """
-            self.assertIn("on all 2 chips", self.simtlab("run", "--config", "fermi,gcn", self.write("k.yaml", text)).stderr)
+            self.assertIn(
+                "on all 2 chips", self.simtlab("run", "--config", "fermi,gcn", self.write("k.yaml", text)).stderr
+            )
 
     def test_printf_of_vectors(self):
         source = r"""
             kernel void k(int n)
             {
-                printf("%v3hhd|%5.1f|%.2v2hlf|%c|%#v2lx|%v2hu|%s|%d\n", (char3)(1, -2, n), 2.5f, (float2)(0.25f, n), 'x',
-                       (ulong2)(255, 1UL << 40), (ushort2)(65535), WORD, get_work_dim());
+                printf("%v3hhd|%5.1f|%.2v2hlf|%c|%#v2lx|%v2hu|%s|%d\n", (char3)(1, -2, n), 2.5f, (float2)(0.25f, n),
+                       'x', (ulong2)(255, 1UL << 40), (ushort2)(65535), WORD, get_work_dim());
             }
         """
         flags = ["--grid", "1", "--block", "1", "--args", "3", "--cflags", "'-DWORD=\"end\"'"]

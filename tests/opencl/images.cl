@@ -6,20 +6,20 @@ kernel void sample_volume(read_only image3d_t image, global float4 *points, samp
 }
 
 /* Writes four texels of a row, and reads them back. */
-#define ROUND_TRIP(suffix, colour)                                                        \
-    kernel void round_trip_##suffix(read_write image2d_t image, global colour *colours) \
-    {                                                                                     \
-        int2 at = (int2)(get_global_id(0), 1);                                            \
-        write_image##suffix(image, at, colours[at.x]);                                    \
+#define ROUND_TRIP(suffix, colour)                                                                 \
+    kernel void round_trip_##suffix(read_write image2d_t image, global colour *colours)            \
+    {                                                                                              \
+        int2 at = (int2)(get_global_id(0), 1);                                                     \
+        write_image##suffix(image, at, colours[at.x]);                                             \
         atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item); \
-        colours[at.x] = read_image##suffix(image, at);                                    \
+        colours[at.x] = read_image##suffix(image, at);                                             \
     }
 ROUND_TRIP(f, float4)
 ROUND_TRIP(i, int4)
 ROUND_TRIP(ui, uint4)
 
-kernel void read_kinds(read_only image1d_buffer_t line, read_only image1d_array_t lines, read_only image2d_array_t planes,
-                       read_only image2d_t srgb, global int *out)
+kernel void read_kinds(read_only image1d_buffer_t line, read_only image1d_array_t lines,
+                       read_only image2d_array_t planes, read_only image2d_t srgb, global int *out)
 {
     const sampler_t border = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
     out[0] = read_imagei(line, 17).x;

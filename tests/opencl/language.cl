@@ -13,19 +13,19 @@ kernel void who(global uint *out)
     out[7] = work_group_broadcast(out[0], get_local_size(0) - 1, 0, get_local_size(2) - 1);
 }
 
-#define COLLECT(group)                                                                \
-    kernel void group##_functions(global const long *in, global long *out)            \
-    {                                                                                 \
-        long x = in[get_global_id(0)];                                                \
-        out += 9 * get_global_id(0);                                                  \
-        out[0] = group##_reduce_add(x);                                               \
-        out[1] = group##_scan_inclusive_add(x);                                       \
-        out[2] = group##_scan_exclusive_max((int)(x >> 32));                          \
-        out[3] = group##_reduce_min((float)(x >> 40));                                \
-        out[4] = group##_scan_exclusive_add((double)(x >> 32));                       \
-        out[5] = group##_broadcast(x, (uint)group##_reduce_add(1) - 1);               \
-        out[6] = group##_any(x % 61 == 0) != 0;                                       \
-        out[7] = group##_all(x % 61 != 0) != 0;                                       \
+#define COLLECT(group)                                                                            \
+    kernel void group##_functions(global const long *in, global long *out)                        \
+    {                                                                                             \
+        long x = in[get_global_id(0)];                                                            \
+        out += 9 * get_global_id(0);                                                              \
+        out[0] = group##_reduce_add(x);                                                           \
+        out[1] = group##_scan_inclusive_add(x);                                                   \
+        out[2] = group##_scan_exclusive_max((int)(x >> 32));                                      \
+        out[3] = group##_reduce_min((float)(x >> 40));                                            \
+        out[4] = group##_scan_exclusive_add((double)(x >> 32));                                   \
+        out[5] = group##_broadcast(x, (uint)group##_reduce_add(1) - 1);                           \
+        out[6] = group##_any(x % 61 == 0) != 0;                                                   \
+        out[7] = group##_all(x % 61 != 0) != 0;                                                   \
         out[8] = get_sub_group_id() << 16 | get_sub_group_local_id() << 8 | get_sub_group_size(); \
     }
 COLLECT(work_group)
@@ -173,7 +173,9 @@ kernel void reverse_in_child(global int *data, queue_t queue)
 kernel void wait_for_ever(void)
 {
     clk_event_t never = create_user_event();
-    enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), 1, &never, NULL, ^{});
+    enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), 1, &never, NULL,
+                   ^{
+                   });
 }
 
 kernel void native_functions(global float *x)

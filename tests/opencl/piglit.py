@@ -34,7 +34,9 @@ def list_tests(piglit):
 
 def run_test(command, folder, environment, log):
     try:
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS, check=False)
+        done = subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
+        )
     except subprocess.TimeoutExpired:
         return "hang"
     output = (done.stdout + done.stderr).decode(errors="replace")
@@ -54,12 +56,16 @@ def run_platform(platform, tests, arguments):
     verdicts = json.loads(kept.read_text()) if kept.exists() else {}
     libraries = os.pathsep.join(filter(None, [str(arguments.piglit / "lib"), os.environ.get("LD_LIBRARY_PATH")]))
     environment = {**os.environ, "LD_LIBRARY_PATH": libraries, "OCL_ICD_VENDORS": arguments.pocl}
-    prefix = [arguments.simtlab.resolve(), "run", "--quiet", "--config", "hd7970", "--"] if platform == "simtlab" else []
+    prefix = (
+        [arguments.simtlab.resolve(), "run", "--quiet", "--config", "hd7970", "--"] if platform == "simtlab" else []
+    )
     for name, command in tests:
         is_settled = verdicts.get(name) == "pass" if platform == "simtlab" else name in verdicts
         if is_settled or arguments.only not in (None, platform) or arguments.match not in name:
             continue
-        verdicts[name] = run_test(prefix + command, arguments.piglit, environment, folder / f"{name.replace('/', '_')}.txt")
+        verdicts[name] = run_test(
+            prefix + command, arguments.piglit, environment, folder / f"{name.replace('/', '_')}.txt"
+        )
         kept.write_text(json.dumps(verdicts, indent=0))
     print(f"{platform}: {dict(collections.Counter(verdicts.values()))}")
     return verdicts

@@ -12,3 +12,9 @@ mix(global long *restrict out, char3 small, constant short *table, local volatil
     barrier(CLK_LOCAL_MEM_FENCE);
     atom_add(out, (long)room[1 - get_local_id(0)] << 32);
 }
+
+kernel void add_bytes(global const char *bytes, global int *sum)
+{
+    char16 all = vload16(0, bytes + 1);
+    *sum = all.s0 + all.sf + bytes[31];
+}

@@ -1,17 +1,17 @@
 /* The native_ functions, which are the chip's approximate instructions, and the gaps among libclc's others. */
 
 /* Defines a function for each vector width from that of a scalar. APPLY calls it on one part of every argument. */
-#define VECTORISE(type, name, PARAMETERS, APPLY)                      \
-    BUILTIN type##2 name(PARAMETERS(type##2))                         \
-    {                                                                 \
-        return (type##2)(APPLY(name, x), APPLY(name, y));             \
-    }                                                                 \
-    BUILTIN type##3 name(PARAMETERS(type##3))                         \
-    {                                                                 \
-        return (type##3)(APPLY(name, xy), APPLY(name, z));            \
-    }                                                                 \
-    BY_HALVES(type##4, name, PARAMETERS, APPLY)                       \
-    BY_HALVES(type##8, name, PARAMETERS, APPLY)                       \
+#define VECTORISE(type, name, PARAMETERS, APPLY)           \
+    BUILTIN type##2 name(PARAMETERS(type##2))              \
+    {                                                      \
+        return (type##2)(APPLY(name, x), APPLY(name, y));  \
+    }                                                      \
+    BUILTIN type##3 name(PARAMETERS(type##3))              \
+    {                                                      \
+        return (type##3)(APPLY(name, xy), APPLY(name, z)); \
+    }                                                      \
+    BY_HALVES(type##4, name, PARAMETERS, APPLY)            \
+    BY_HALVES(type##8, name, PARAMETERS, APPLY)            \
     BY_HALVES(type##16, name, PARAMETERS, APPLY)
 #define BY_HALVES(vector, name, PARAMETERS, APPLY)         \
     BUILTIN vector name(PARAMETERS(vector))                \
@@ -41,7 +41,7 @@ UNARY(float, native_rsqrt, __nvvm_rsqrt_approx_f(a))
 UNARY(float, native_recip, __nvvm_rcp_approx_ftz_f(a))
 BINARY(float, native_divide, __nvvm_div_approx_f(a, b))
 UNARY(float, native_tan, native_divide(native_sin(a), native_cos(a)))
-UNARY(float, native_exp, native_exp2(M_LOG2E_F *a))
+UNARY(float, native_exp, native_exp2((float)M_LOG2E * a))
 UNARY(float, native_exp10, native_exp2((float)(M_LN10 / M_LN2) * a))
 UNARY(float, native_log, native_log2(a) * M_LN2_F)
 UNARY(float, native_log10, native_log2(a) * (float)(M_LN2 / M_LN10))
@@ -52,15 +52,15 @@ UNARY(float, rsqrt, __nvvm_rsqrt_approx_f(a))
 
 #define EACH_WIDTH(X, type) X(type) X(type##2) X(type##3) X(type##4) X(type##8) X(type##16)
 
-#define MAD_HI(type)                              \
+#define MAD_HI(type)                            \
     BUILTIN type mad_hi(type a, type b, type c) \
-    {                                             \
-        return mul_hi(a, b) + c;                  \
+    {                                           \
+        return mul_hi(a, b) + c;                \
     }
 
-#define INTEGER_FUNCTIONS(type, wide)                                                           \
-    BINARY(type, mul_hi, (wide)a *b >> 8 * sizeof a)                                            \
-    UNARY(type, ctz, a ? __builtin_ctzl(a) : 8 * sizeof a)                                      \
+#define INTEGER_FUNCTIONS(type, wide)                      \
+    BINARY(type, mul_hi, (wide)a *b >> 8 * sizeof a)       \
+    UNARY(type, ctz, a ? __builtin_ctzl(a) : 8 * sizeof a) \
     EACH_WIDTH(MAD_HI, type)
 
 INTEGER_FUNCTIONS(char, int)
@@ -72,10 +72,10 @@ INTEGER_FUNCTIONS(uint, ulong)
 INTEGER_FUNCTIONS(long, __int128)
 INTEGER_FUNCTIONS(ulong, unsigned __int128)
 
-#define SMOOTHSTEP_BETWEEN_SCALARS(type, vector)               \
+#define SMOOTHSTEP_BETWEEN_SCALARS(type, vector)             \
     BUILTIN vector smoothstep(type low, type high, vector x) \
-    {                                                          \
-        return smoothstep((vector)low, (vector)high, x);       \
+    {                                                        \
+        return smoothstep((vector)low, (vector)high, x);     \
     }
 SMOOTHSTEP_BETWEEN_SCALARS(double, double2)
 SMOOTHSTEP_BETWEEN_SCALARS(double, double3)

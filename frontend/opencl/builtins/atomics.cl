@@ -51,47 +51,47 @@ HELPER void acquire(memory_order order, memory_scope scope)
 #define SPREAD(...) __VA_ARGS__
 
 /* Opens the definition of a function with an order and a scope, after those of the two forms that leave them out. */
-#define ORDERED(result, name, parameters, arguments)                                           \
-    BUILTIN result name##_explicit(SPREAD parameters, memory_order order)                      \
-    {                                                                                          \
-        return name##_explicit(SPREAD arguments, order, memory_scope_device);                  \
-    }                                                                                          \
-    BUILTIN result name(SPREAD parameters)                                                     \
-    {                                                                                          \
-        return name##_explicit(SPREAD arguments, memory_order_seq_cst, memory_scope_device);   \
-    }                                                                                          \
+#define ORDERED(result, name, parameters, arguments)                                         \
+    BUILTIN result name##_explicit(SPREAD parameters, memory_order order)                    \
+    {                                                                                        \
+        return name##_explicit(SPREAD arguments, order, memory_scope_device);                \
+    }                                                                                        \
+    BUILTIN result name(SPREAD parameters)                                                   \
+    {                                                                                        \
+        return name##_explicit(SPREAD arguments, memory_order_seq_cst, memory_scope_device); \
+    }                                                                                        \
     BUILTIN result name##_explicit(SPREAD parameters, memory_order order, memory_scope scope)
 
 /* `bits` is the integer type that the operation works on. */
-#define MODIFY(type, bits, operand, name, operation)                                      \
+#define MODIFY(type, bits, operand, name, operation)                                       \
     ORDERED(type, name, (volatile atomic_##type * object, operand value), (object, value)) \
-    {                                                                                     \
-        release(order, scope);                                                            \
-        bits old = RELAXED(operation, (volatile bits *)object, as_##bits(value));         \
-        acquire(order, scope);                                                            \
-        return as_##type(old);                                                            \
+    {                                                                                      \
+        release(order, scope);                                                             \
+        bits old = RELAXED(operation, (volatile bits *)object, as_##bits(value));          \
+        acquire(order, scope);                                                             \
+        return as_##type(old);                                                             \
     }
 
-#define COMPARE_EXCHANGE(type, bits, name)                                                                           \
-    BUILTIN bool name##_explicit(volatile atomic_##type *object, type *expected, type value, memory_order success,  \
-                                 memory_order failure, memory_scope scope)                                           \
-    {                                                                                                                \
-        bits wanted = as_##bits(*expected);                                                                          \
-        release(success, scope);                                                                                     \
-        bits old = __sync_val_compare_and_swap((volatile bits *)object, wanted, as_##bits(value));                   \
-        acquire(old == wanted ? success : failure, scope);                                                           \
-        if (old != wanted)                                                                                           \
-            *expected = as_##type(old);                                                                              \
-        return old == wanted;                                                                                        \
-    }                                                                                                                \
-    BUILTIN bool name##_explicit(volatile atomic_##type *object, type *expected, type value, memory_order success,  \
-                                 memory_order failure)                                                               \
-    {                                                                                                                \
-        return name##_explicit(object, expected, value, success, failure, memory_scope_device);                      \
-    }                                                                                                                \
-    BUILTIN bool name(volatile atomic_##type *object, type *expected, type value)                                    \
-    {                                                                                                                \
-        return name##_explicit(object, expected, value, memory_order_seq_cst, memory_order_seq_cst);                 \
+#define COMPARE_EXCHANGE(type, bits, name)                                                                         \
+    BUILTIN bool name##_explicit(volatile atomic_##type *object, type *expected, type value, memory_order success, \
+                                 memory_order failure, memory_scope scope)                                         \
+    {                                                                                                              \
+        bits wanted = as_##bits(*expected);                                                                        \
+        release(success, scope);                                                                                   \
+        bits old = __sync_val_compare_and_swap((volatile bits *)object, wanted, as_##bits(value));                 \
+        acquire(old == wanted ? success : failure, scope);                                                         \
+        if (old != wanted)                                                                                         \
+            *expected = as_##type(old);                                                                            \
+        return old == wanted;                                                                                      \
+    }                                                                                                              \
+    BUILTIN bool name##_explicit(volatile atomic_##type *object, type *expected, type value, memory_order success, \
+                                 memory_order failure)                                                             \
+    {                                                                                                              \
+        return name##_explicit(object, expected, value, success, failure, memory_scope_device);                    \
+    }                                                                                                              \
+    BUILTIN bool name(volatile atomic_##type *object, type *expected, type value)                                  \
+    {                                                                                                              \
+        return name##_explicit(object, expected, value, memory_order_seq_cst, memory_order_seq_cst);               \
     }
 
 #define ANY_ATOMIC(type, bits)                                                                  \

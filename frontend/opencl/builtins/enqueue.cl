@@ -83,18 +83,18 @@ HELPER ndrange_t make_range(uint dimensions, const size_t *offset, const size_t 
     return range;
 }
 
-#define RANGES(dimensions, sizes, ADDRESS) \
-    BUILTIN ndrange_t ndrange_##dimensions##D(sizes global_size) \
-    { \
-        return make_range(dimensions, NULL, ADDRESS global_size, NULL); \
-    } \
-    BUILTIN ndrange_t ndrange_##dimensions##D(sizes global_size, sizes local_size) \
-    { \
-        return make_range(dimensions, NULL, ADDRESS global_size, ADDRESS local_size); \
-    } \
+#define RANGES(dimensions, sizes, ADDRESS)                                                       \
+    BUILTIN ndrange_t ndrange_##dimensions##D(sizes global_size)                                 \
+    {                                                                                            \
+        return make_range(dimensions, NULL, ADDRESS global_size, NULL);                          \
+    }                                                                                            \
+    BUILTIN ndrange_t ndrange_##dimensions##D(sizes global_size, sizes local_size)               \
+    {                                                                                            \
+        return make_range(dimensions, NULL, ADDRESS global_size, ADDRESS local_size);            \
+    }                                                                                            \
     BUILTIN ndrange_t ndrange_##dimensions##D(sizes offset, sizes global_size, sizes local_size) \
-    { \
-        return make_range(dimensions, ADDRESS offset, ADDRESS global_size, ADDRESS local_size); \
+    {                                                                                            \
+        return make_range(dimensions, ADDRESS offset, ADDRESS global_size, ADDRESS local_size);  \
     }
 RANGES(1, size_t, &)
 RANGES(2, const size_t *, )
@@ -142,9 +142,9 @@ HELPER global struct device_command *claim_command(queue_pointer queue, ulong si
 
 /* A block starts with its size, and is aligned for the pointer that follows that. */
 __attribute__((noinline)) int __enqueue_kernel_events_varargs(void *queue, int flags, const ndrange_t *range,
-                                                               uint wait_count, const ulong *waits, ulong *event,
-                                                               void *entry, const void *block, uint local_count,
-                                                               const size_t *local_sizes)
+                                                              uint wait_count, const ulong *waits, ulong *event,
+                                                              void *entry, const void *block, uint local_count,
+                                                              const size_t *local_sizes)
 {
     queue_pointer header = (queue_pointer)(ulong)queue;
     int error = check_command(header, range, wait_count, waits, local_count, local_sizes);

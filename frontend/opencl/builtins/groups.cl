@@ -50,7 +50,7 @@ HELPER uint warp_count(enum group group)
     return ((group == SUB_GROUP ? get_sub_group_size() : group_volume()) + LANES - 1) / LANES;
 }
 
-/* Barrier 0 is the work-group's. The first and the last of 16 wavefronts share one, which each passes in a single step. */
+/* Barrier 0 is the work-group's. The first and last of 16 wavefronts share one, which each passes in one step. */
 HELPER void meet(enum group group)
 {
     if (group == WORK_GROUP)
@@ -58,7 +58,10 @@ HELPER void meet(enum group group)
     else if (is_one_warp(group))
         __nvvm_bar_warp_sync(living_lanes());
     else
-        __asm volatile("bar.sync %0, %1;" : : "r"(1 + get_sub_group_id() % 15), "r"(LANES * warp_count(group)) : "memory");
+        __asm volatile("bar.sync %0, %1;"
+                       :
+                       : "r"(1 + get_sub_group_id() % 15), "r"(LANES * warp_count(group))
+                       : "memory");
 }
 
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags)
@@ -122,35 +125,35 @@ BUILTIN static ulong from_lane(ulong value, uint lane)
     }
 
 /* Scans each warp, then adds the totals of the warps before it or, to reduce, of them all. */
-#define COLLECTIVES(type, bits, operation, COMBINE, identity)                                    \
-    BUILTIN static type collect_##operation(enum group group, enum collective kind, type value)  \
-    {                                                                                            \
-        uint lane = own_lane();                                                                  \
-        for (uint distance = 1; distance < LANES; distance *= 2) {                               \
-            type before = FROM_LANE(type, bits, value, lane >= distance ? lane - distance : 0);  \
-            value = lane >= distance ? COMBINE(before, value) : value;                           \
-        }                                                                                        \
-        type own = kind == REDUCE ? identity : value;                                            \
-        if (kind == EXCLUSIVE) {                                                                 \
-            own = FROM_LANE(type, bits, value, lane ? lane - 1 : 0);                             \
-            own = lane ? own : identity;                                                         \
-        }                                                                                        \
-        if (is_one_warp(group))                                                                  \
-            return kind == REDUCE ? FROM_LANE(type, bits, value, last_lane()) : own;             \
-        if (lane == last_lane())                                                                 \
-            *(local type *)slot_of(own_warp()) = value;                                          \
-        meet(group);                                                                             \
-        uint end = kind == REDUCE ? first_warp(group) + warp_count(group) : own_warp();          \
-        for (uint warp = first_warp(group); warp < end; warp++)                                  \
-            own = COMBINE(own, *(local type *)slot_of(warp));                                    \
-        meet(group);                                                                             \
-        return own;                                                                              \
-    }                                                                                            \
-    ENTRY(type, work_group_reduce, operation, WORK_GROUP, REDUCE)                                \
-    ENTRY(type, work_group_scan_inclusive, operation, WORK_GROUP, INCLUSIVE)                     \
-    ENTRY(type, work_group_scan_exclusive, operation, WORK_GROUP, EXCLUSIVE)                     \
-    ENTRY(type, sub_group_reduce, operation, SUB_GROUP, REDUCE)                                  \
-    ENTRY(type, sub_group_scan_inclusive, operation, SUB_GROUP, INCLUSIVE)                       \
+#define COLLECTIVES(type, bits, operation, COMBINE, identity)                                   \
+    BUILTIN static type collect_##operation(enum group group, enum collective kind, type value) \
+    {                                                                                           \
+        uint lane = own_lane();                                                                 \
+        for (uint distance = 1; distance < LANES; distance *= 2) {                              \
+            type before = FROM_LANE(type, bits, value, lane >= distance ? lane - distance : 0); \
+            value = lane >= distance ? COMBINE(before, value) : value;                          \
+        }                                                                                       \
+        type own = kind == REDUCE ? identity : value;                                           \
+        if (kind == EXCLUSIVE) {                                                                \
+            own = FROM_LANE(type, bits, value, lane ? lane - 1 : 0);                            \
+            own = lane ? own : identity;                                                        \
+        }                                                                                       \
+        if (is_one_warp(group))                                                                 \
+            return kind == REDUCE ? FROM_LANE(type, bits, value, last_lane()) : own;            \
+        if (lane == last_lane())                                                                \
+            *(local type *)slot_of(own_warp()) = value;                                         \
+        meet(group);                                                                            \
+        uint end = kind == REDUCE ? first_warp(group) + warp_count(group) : own_warp();         \
+        for (uint warp = first_warp(group); warp < end; warp++)                                 \
+            own = COMBINE(own, *(local type *)slot_of(warp));                                   \
+        meet(group);                                                                            \
+        return own;                                                                             \
+    }                                                                                           \
+    ENTRY(type, work_group_reduce, operation, WORK_GROUP, REDUCE)                               \
+    ENTRY(type, work_group_scan_inclusive, operation, WORK_GROUP, INCLUSIVE)                    \
+    ENTRY(type, work_group_scan_exclusive, operation, WORK_GROUP, EXCLUSIVE)                    \
+    ENTRY(type, sub_group_reduce, operation, SUB_GROUP, REDUCE)                                 \
+    ENTRY(type, sub_group_scan_inclusive, operation, SUB_GROUP, INCLUSIVE)                      \
     ENTRY(type, sub_group_scan_exclusive, operation, SUB_GROUP, EXCLUSIVE)
 
 #define SUM(a, b) ((a) + (b))

@@ -76,38 +76,38 @@ BUILTIN static uint4 sample(descriptor image, uint sampler, uint dimensions, int
 #define VOLUME(vector) c.xyz
 
 /* A colour is the `part` of four of the `scalar` type. */
-#define SAMPLED_READ(number, kind, dimensions, width, PLACE, name, colour, scalar, part) \
-    BUILTIN colour read_##name(read_only kind image, sampler_t sampler, number##width c) \
-    { \
+#define SAMPLED_READ(number, kind, dimensions, width, PLACE, name, colour, scalar, part)                          \
+    BUILTIN colour read_##name(read_only kind image, sampler_t sampler, number##width c)                          \
+    {                                                                                                             \
         return as_##scalar##4(sample(DESCRIPTOR(image), ADDRESS_OF(sampler), dimensions, PLACE(number##3))).part; \
     }
 
 #define PLAIN_READ(access, kind, dimensions, width, PLACE, name, colour, scalar, part) \
-    BUILTIN colour read_##name(access kind image, int##width c) \
-    { \
-        return as_##scalar##4(read_texel(DESCRIPTOR(image), PLACE(int3))).part; \
+    BUILTIN colour read_##name(access kind image, int##width c)                        \
+    {                                                                                  \
+        return as_##scalar##4(read_texel(DESCRIPTOR(image), PLACE(int3))).part;        \
     }
 
-#define WRITE(access, kind, dimensions, width, PLACE, name, colour, scalar, part) \
-    BUILTIN void write_##name(access kind image, int##width c, colour value) \
-    { \
+#define WRITE(access, kind, dimensions, width, PLACE, name, colour, scalar, part)  \
+    BUILTIN void write_##name(access kind image, int##width c, colour value)       \
+    {                                                                              \
         write_texel(DESCRIPTOR(image), PLACE(int3), as_uint4((scalar##4)(value))); \
     }
 
-#define UNSAMPLED(...) \
-    PLAIN_READ(read_only, __VA_ARGS__) \
+#define UNSAMPLED(...)                  \
+    PLAIN_READ(read_only, __VA_ARGS__)  \
     PLAIN_READ(read_write, __VA_ARGS__) \
-    WRITE(write_only, __VA_ARGS__) \
+    WRITE(write_only, __VA_ARGS__)      \
     WRITE(read_write, __VA_ARGS__)
 
-#define SAMPLED(...) \
-    UNSAMPLED(__VA_ARGS__) \
+#define SAMPLED(...)               \
+    UNSAMPLED(__VA_ARGS__)         \
     SAMPLED_READ(int, __VA_ARGS__) \
     SAMPLED_READ(float, __VA_ARGS__)
 
-#define OF_COLOURS(ACCESSES, ...) \
+#define OF_COLOURS(ACCESSES, ...)                      \
     ACCESSES(__VA_ARGS__, imagef, float4, float, xyzw) \
-    ACCESSES(__VA_ARGS__, imagei, int4, int, xyzw) \
+    ACCESSES(__VA_ARGS__, imagei, int4, int, xyzw)     \
     ACCESSES(__VA_ARGS__, imageui, uint4, uint, xyzw)
 
 OF_COLOURS(UNSAMPLED, image1d_buffer_t, 1, , LINE)
@@ -119,25 +119,25 @@ OF_COLOURS(SAMPLED, image3d_t, 3, 4, VOLUME)
 SAMPLED(image2d_depth_t, 2, 2, PLANE, imagef, float, float, x)
 SAMPLED(image2d_array_depth_t, 2, 4, VOLUME, imagef, float, float, x)
 
-#define QUERY_WITH(access, kind, result, name, value) \
+#define QUERY_WITH(access, kind, result, name, value)  \
     BUILTIN result get_image_##name(access kind image) \
-    { \
-        descriptor d = DESCRIPTOR(image); \
-        return value; \
+    {                                                  \
+        descriptor d = DESCRIPTOR(image);              \
+        return value;                                  \
     }
 
-#define QUERY(...) \
-    QUERY_WITH(read_only, __VA_ARGS__) \
+#define QUERY(...)                      \
+    QUERY_WITH(read_only, __VA_ARGS__)  \
     QUERY_WITH(write_only, __VA_ARGS__) \
     QUERY_WITH(read_write, __VA_ARGS__)
 
-#define LINE_QUERIES(kind) \
-    QUERY(kind, int, width, d->width) \
+#define LINE_QUERIES(kind)                           \
+    QUERY(kind, int, width, d->width)                \
     QUERY(kind, int, channel_order, d->format.order) \
     QUERY(kind, int, channel_data_type, d->format.type)
 
-#define PLANE_QUERIES(kind) \
-    LINE_QUERIES(kind) \
+#define PLANE_QUERIES(kind)             \
+    LINE_QUERIES(kind)                  \
     QUERY(kind, int, height, d->height) \
     QUERY(kind, int2, dim, (int2)(d->width, d->height))
 

@@ -89,18 +89,18 @@ LOADS_OF_SIXTEEN(global)
 LOADS_OF_SIXTEEN(local)
 
 /* The copy is made at once, and wait_group_events is a barrier. The stride applies to global memory. */
-#define ASYNC_COPIES(type, target_space, source_space, target_stride, source_stride)                             \
-    BUILTIN event_t async_work_group_strided_copy(target_space type *target, const source_space type *source,   \
-                                                  size_t count, size_t stride, event_t event)                    \
-    {                                                                                                            \
-        for (size_t i = get_local_linear_id(); i < count; i += group_volume())                                   \
-            target[i * target_stride] = source[i * source_stride];                                               \
-        return event;                                                                                            \
-    }                                                                                                            \
-    BUILTIN event_t async_work_group_copy(target_space type *target, const source_space type *source,           \
-                                          size_t count, event_t event)                                           \
-    {                                                                                                            \
-        return async_work_group_strided_copy(target, source, count, 1, event);                                   \
+#define ASYNC_COPIES(type, target_space, source_space, target_stride, source_stride)                                \
+    BUILTIN event_t async_work_group_strided_copy(target_space type *target, const source_space type *source,       \
+                                                  size_t count, size_t stride, event_t event)                       \
+    {                                                                                                               \
+        for (size_t i = get_local_linear_id(); i < count; i += group_volume())                                      \
+            target[i * target_stride] = source[i * source_stride];                                                  \
+        return event;                                                                                               \
+    }                                                                                                               \
+    BUILTIN event_t async_work_group_copy(target_space type *target, const source_space type *source, size_t count, \
+                                          event_t event)                                                            \
+    {                                                                                                               \
+        return async_work_group_strided_copy(target, source, count, 1, event);                                      \
     }
 
 /* A prefetch is only a hint. */

@@ -42,40 +42,41 @@ HELPER int move_packet(pipe_pointer header, ulong reservation, uint index, void 
     return 0;
 }
 
-#define GROUP_RESERVATION(prefix, group, is_leader, verb, direction) \
-    INTRINSIC void *prefix##reserve_##verb##_pipe(pipe_pointer header, uint count, uint size, uint alignment) \
-    { \
-        return (void *)broadcast(group, is_leader ? reserve(header, count, direction) : 0, 0); \
-    } \
+#define GROUP_RESERVATION(prefix, group, is_leader, verb, direction)                                               \
+    INTRINSIC void *prefix##reserve_##verb##_pipe(pipe_pointer header, uint count, uint size, uint alignment)      \
+    {                                                                                                              \
+        return (void *)broadcast(group, is_leader ? reserve(header, count, direction) : 0, 0);                     \
+    }                                                                                                              \
     INTRINSIC void prefix##commit_##verb##_pipe(pipe_pointer header, void *reservation, uint size, uint alignment) \
-    { \
+    {                                                                                                              \
     }
 
-#define PIPE_FUNCTIONS(verb, access, direction) \
-    INTRINSIC int __##verb##_pipe_2(pipe_pointer header, void *own, uint size, uint alignment) \
-    { \
-        return move_packet(header, reserve(header, 1, direction), 0, own, size, alignment, direction); \
-    } \
-    INTRINSIC int __##verb##_pipe_4(pipe_pointer header, void *reservation, uint index, void *own, uint size, uint alignment) \
-    { \
-        return move_packet(header, (ulong)reservation, index, own, size, alignment, direction); \
-    } \
-    INTRINSIC void *__reserve_##verb##_pipe(pipe_pointer header, uint count, uint size, uint alignment) \
-    { \
-        return (void *)reserve(header, count, direction); \
-    } \
-    INTRINSIC void __commit_##verb##_pipe(pipe_pointer header, void *reservation, uint size, uint alignment) \
-    { \
-    } \
-    INTRINSIC uint __get_pipe_num_packets_##access(pipe_pointer header, uint size, uint alignment) \
-    { \
-        return clamp(*(volatile global long *)&header->held, 0L, (long)header->capacity); \
-    } \
-    INTRINSIC uint __get_pipe_max_packets_##access(pipe_pointer header, uint size, uint alignment) \
-    { \
-        return header->capacity; \
-    } \
-    GROUP_RESERVATION(__work_group_, WORK_GROUP, get_local_linear_id() == 0, verb, direction) \
+#define PIPE_FUNCTIONS(verb, access, direction)                                                               \
+    INTRINSIC int __##verb##_pipe_2(pipe_pointer header, void *own, uint size, uint alignment)                \
+    {                                                                                                         \
+        return move_packet(header, reserve(header, 1, direction), 0, own, size, alignment, direction);        \
+    }                                                                                                         \
+    INTRINSIC int __##verb##_pipe_4(pipe_pointer header, void *reservation, uint index, void *own, uint size, \
+                                    uint alignment)                                                           \
+    {                                                                                                         \
+        return move_packet(header, (ulong)reservation, index, own, size, alignment, direction);               \
+    }                                                                                                         \
+    INTRINSIC void *__reserve_##verb##_pipe(pipe_pointer header, uint count, uint size, uint alignment)       \
+    {                                                                                                         \
+        return (void *)reserve(header, count, direction);                                                     \
+    }                                                                                                         \
+    INTRINSIC void __commit_##verb##_pipe(pipe_pointer header, void *reservation, uint size, uint alignment)  \
+    {                                                                                                         \
+    }                                                                                                         \
+    INTRINSIC uint __get_pipe_num_packets_##access(pipe_pointer header, uint size, uint alignment)            \
+    {                                                                                                         \
+        return clamp(*(volatile global long *)&header->held, 0L, (long)header->capacity);                     \
+    }                                                                                                         \
+    INTRINSIC uint __get_pipe_max_packets_##access(pipe_pointer header, uint size, uint alignment)            \
+    {                                                                                                         \
+        return header->capacity;                                                                              \
+    }                                                                                                         \
+    GROUP_RESERVATION(__work_group_, WORK_GROUP, get_local_linear_id() == 0, verb, direction)                 \
     GROUP_RESERVATION(__sub_group_, SUB_GROUP, get_sub_group_local_id() == 0, verb, direction)
 
 PIPE_FUNCTIONS(read, ro, -1)

@@ -108,8 +108,12 @@ HELPER uint4 encode(format format, uint4 colour)
 
 HELPER uint pick(uint4 values, uint source, uint one)
 {
-    return source == 0 ? values.x : source == 1 ? values.y : source == 2 ? values.z : source == 3 ? values.w :
-           source == SOURCE_ONE ? one : 0;
+    return source == 0            ? values.x
+           : source == 1          ? values.y
+           : source == 2          ? values.z
+           : source == 3          ? values.w
+           : source == SOURCE_ONE ? one
+                                  : 0;
 }
 
 HELPER uint4 arrange(uint4 values, constant uint *sources, uint one)

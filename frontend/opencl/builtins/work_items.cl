@@ -16,7 +16,7 @@ HELPER uint environment(uint number)
     return 0;
 }
 
-#define ALONG(axis, special, beyond)                        \
+#define ALONG(axis, special, beyond)                      \
     ((axis) == 0   ? __nvvm_read_ptx_sreg_##special##_x() \
      : (axis) == 1 ? __nvvm_read_ptx_sreg_##special##_y() \
      : (axis) == 2 ? __nvvm_read_ptx_sreg_##special##_z() \
