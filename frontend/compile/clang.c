@@ -64,6 +64,9 @@ static struct words begin_pass(const struct step *step, enum pass pass, const ch
                   request->standard ? text_print(request->arena, "-std=%s", request->standard) : NULL);
     WORDS_ADD(request->arena, &command, "-Wno-unused-command-line-argument",
               request->is_relocatable ? "-D__CUDACC_RDC__" : NULL);
+    /* Clang's default would fuse multiplies and adds inside libclc too, whose exact reductions then go wrong. */
+    if (pass == PASS_DEVICE)
+        words_add(request->arena, &command, "-ffp-contract=fast-honor-pragmas");
     words_add_all(request->arena, &command, request->clang_flags[pass].items);
     return command;
 }

@@ -82,7 +82,7 @@ __global__ void groups(int *out, int *arrivals)
 __global__ void library(float x, double *out)
 {
     out[0] = expf(x) + std::sin(x) + powf(x, 2.5f) + __expf(x) + rsqrtf(x) + fminf(x, 1) + max(1, 2);
-    out[1] = log((double)x) + atan2(1.0, (double)x) + sqrt(2.0) + std::max(1.0, 3.0);
+    out[1] = log((double)x) + atan2(1.0, (double)x) + sin(x * 1e8) + std::fabs(-3.0);
     out[2] = __clz(1 << 20) + __ffs(48) + __brev(1U << 30) + __umulhi(1U << 31, 6) + __float2int_ru(x);
     out[3] = __high2float(__hfma2(__floats2half2_rn(1, x), __float2half2_rn(2), __float2half2_rn(0.25f)));
     int *numbers = new int[4]{1, 2, 3, 4};
@@ -140,7 +140,7 @@ static void check_library()
     library<<<1, 1>>>(x, out);
     finish_kernels();
     EXPECT(std::abs(out[0] - (2 * exp(x) + sin(x) + pow(x, 2.5) + 1 / sqrt(x) + 3)) < 1e-5, "%.9g", out[0]);
-    EXPECT(std::abs(out[1] - (log(x) + atan2(1, x) + sqrt(2) + 3)) < 1e-14, "%.17g", out[1]);
+    EXPECT(std::abs(out[1] - (log(x) + atan2(1, x) + sin(x * 1e8) + 3)) < 1e-14, "%.17g", out[1]);
     EXPECT(out[2] == 11 + 5 + 2 + 3 + 2 && out[3] == 3.25, "%g %g", out[2], out[3]);
 }
 

@@ -173,7 +173,6 @@ SIMTLAB_NV(void, fast_sincosf, (float x, float *s, float *c), *s = __nv_fast_sin
     SIMTLAB_CLC_2(T, f, t, hypot, 5, T, t)                                                                             \
     SIMTLAB_CLC_2(T, f, t, nextafter, 9, T, t)                                                                         \
     SIMTLAB_CLC_2(T, f, t, remainder, 9, T, t)                                                                         \
-    SIMTLAB_CLC_2(T, f, t, ldexp, 5, int, "i")                                                                         \
     SIMTLAB_CLC_2(T, f, t, frexp, 5, int *, "Pi")                                                                      \
     SIMTLAB_CLC_2(T, f, t, modf, 4, T *, "P" t)                                                                        \
     SIMTLAB_CLC(int, ilogb##f, "5ilogb" t, (T))                                                                        \
@@ -198,7 +197,6 @@ SIMTLAB_NV(void, fast_sincosf, (float x, float *s, float *c), *s = __nv_fast_sin
 
 /* --use_fast_math makes these the fast intrinsics; clang's own header sees to the sine, cosine and logarithms. */
 #define SIMTLAB_ROUGHENED(T, f, t)   \
-    SIMTLAB_CLC_1(T, f, t, exp, 3)   \
     SIMTLAB_CLC_1(T, f, t, exp10, 5) \
     SIMTLAB_CLC_1(T, f, t, log10, 5) \
     SIMTLAB_CLC_1(T, f, t, tan, 3)   \
@@ -231,9 +229,24 @@ __device__ inline double __simtlab_solve_erf(double head, double tail)
 SIMTLAB_MATHEMATICS(float, f, "f")
 SIMTLAB_MATHEMATICS(double, , "d")
 SIMTLAB_ROUGHENED(double, , "d")
+SIMTLAB_CLC_1(double, , "d", exp, 3)
 SIMTLAB_CLC_1(double, , "d", exp2, 4)
+SIMTLAB_CLC_2(double, , "d", ldexp, 5, int, "i")
 SIMTLAB_CLC_1(double, , "d", tgamma, 6)
+
+/* libclc's own would lose digits, or subnormal results. */
 SIMTLAB_NV(float, tgammaf, (float x), __nv_tgamma(x))
+SIMTLAB_NV(float, ldexpf, (float x, int n), __nv_ldexp(x, n))
+
+/* 2^n times 2^rest, with log2(e) in two parts. 2^n is two factors, as it may be out of range when the result is not. */
+SIMTLAB_DEVICE float __simtlab_exp(float x)
+{
+    const float high = (float)M_LOG2E, low = (float)(M_LOG2E - high);
+    const float whole = __builtin_rintf(__builtin_fminf(__builtin_fmaxf(x * high, -160), 160));
+    const float rest = __builtin_fmaf(x, low, __builtin_fmaf(x, high, -whole));
+    const int n = whole, first = n >> 1;
+    return __nv_exp2f(rest) * __nv_int_as_float((127 + first) << 23) * __nv_int_as_float((127 + n - first) << 23);
+}
 
 #ifdef __CLANG_GPU_APPROX_TRANSCENDENTALS__
 SIMTLAB_NV(float, expf, (float x), __nv_fast_expf(x))
@@ -242,6 +255,7 @@ SIMTLAB_NV(float, log10f, (float x), __nv_fast_log10f(x))
 SIMTLAB_NV(float, tanf, (float x), __nv_fast_tanf(x))
 SIMTLAB_NV(float, powf, (float x, float y), __nv_fast_powf(x, y))
 #else
+SIMTLAB_NV(float, expf, (float x), __simtlab_exp(x))
 SIMTLAB_ROUGHENED(float, f, "f")
 #endif
 
