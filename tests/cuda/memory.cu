@@ -6,7 +6,7 @@ __device__ int counter = 7;
 __constant__ int table[4] = {1, 2, 3, 4};
 __global__ void add(int *p, int n) { p[threadIdx.x] += n; }
 __global__ void use_variables() { counter += table[2]; }
-__global__ void take(size_t bytes, int *got) { void *p = malloc(bytes); *got = p != nullptr; free(p); }
+__global__ void take(size_t bytes, int *got) { void *volatile p = malloc(bytes); *got = p != nullptr; free(p); }
 
 static unsigned checksum(const unsigned char *bytes, size_t size) {
     unsigned sum = 0;

@@ -151,6 +151,63 @@ class Driver(Case):
         self.assertEqual(done.stdout, "NOT_SUPPORTED SUCCESS\n")
         self.assertIn("tcgen05", done.stderr)
 
+    def test_streams_overlap_on_the_simulated_clock(self):
+        body = """
+            start()
+            def create(call, flags):
+                handle = c_void_p()
+                must(call(byref(handle), flags))
+                return handle
+            def microseconds(*steps):
+                first, last, time = create(cuda.cuEventCreate, 0), create(cuda.cuEventCreate, 0), c_float()
+                must(cuda.cuEventRecord(first, None))
+                for step, stream in steps:
+                    must(step(stream))
+                must(cuda.cuEventRecord(last, None) or cuda.cuEventSynchronize(last))
+                must(cuda.cuEventElapsedTime(byref(time), first, last))
+                return round(1000 * time.value)
+            a, b, kernel = create(cuda.cuStreamCreate, 0), create(cuda.cuStreamCreate, 0), function("nothing")
+            data, size = upload_bytes(bytes(3000000)), c_size_t(3000000)
+            copy = lambda stream: cuda.cuMemcpyHtoDAsync_v2(data, bytes(size.value), size, stream)
+            small = lambda stream: cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, None, None)
+            wide = lambda stream: cuda.cuLaunchKernel(kernel, 15, 1, 1, 1, 1, 1, 0, stream, None, None)
+            for pair in (small, a), (small, b), (wide, b), (copy, a), (copy, b):
+                print(microseconds((small, a), pair))
+        """
+        # A launch takes 1000 us at 700 MHz. 3 MB over 16 lanes of 5 GT/s at 60% take 500 us.
+        costs = ("--set", "launch.overhead=700000", "--set", "host.call=0", "--set", "host.latency=0")
+        done = self.run_client(body, "--config", "fermi", *costs)
+        self.assertEqual(done.stdout.split(), ["2000", "1000", "2000", "1500", "1000"])
+
+    def test_a_kernel_that_waits_in_vain_is_a_deadlock(self):
+        body = """
+            start()
+            module = load(KERNELS + b'''.entry wait(.param .u64 p) { .reg .u64 a; .reg .u32 v; .reg .pred z;
+                ld.param.u64 a, [p]; again: ld.volatile.u32 v, [a]; setp.eq.u32 z, v, 0; @z bra again; }''')
+            show(launch(function("wait", module), upload(0)), cuda.cuCtxSynchronize())
+            must(cuda.cuDevicePrimaryCtxReset_v2(0))
+            print(download(upload(5), 1))
+        """
+        for mode in ("--functional", "--config=fermi"):
+            done = self.run_client(body, mode)
+            self.assertEqual(done.stdout, "SUCCESS LAUNCH_TIMEOUT\n[5]\n")
+            self.assertIn("deadlock", done.stderr)
+
+    def test_a_call_is_found_as_its_release_had_it(self):
+        body = """
+            def finds(name, release, flags, symbol):
+                found = c_void_p()
+                must(cuda.cuGetProcAddress_v2(name.encode(), byref(found), release, c_uint64(flags), None))
+                assert found.value == cast(getattr(cuda, symbol), c_void_p).value, symbol
+            finds("cuMemAlloc", 3020, 0, "cuMemAlloc_v2")
+            finds("cuCtxCreate", 3020, 0, "cuCtxCreate_v2")
+            finds("cuCtxCreate", 13000, 0, "cuCtxCreate_v4")
+            finds("cuMemcpyHtoD", 12000, 2, "cuMemcpyHtoD_v2_ptds")
+            finds("cuLaunchKernel", 12000, 2, "cuLaunchKernel_ptsz")
+            show(cuda.cuGetProcAddress_v2(b"printf", byref(c_void_p()), 13000, c_uint64(0), None))
+        """
+        self.assertEqual(self.run_client(body).stdout, "NOT_FOUND\n")
+
     def test_parameters_may_come_packed(self):
         body = """
             start()

@@ -40,9 +40,15 @@ SAME(cuStreamGetCaptureInfo_v2, cuStreamGetCaptureInfo,
       size_t *count), stream, status, id, graph, tips, NULL, count)
 // clang-format on
 
+/* Older releases of numba call a _v2 symbol wherever there is one, so these two may get a stray word for a context. */
+static bool is_context(CUcontext context)
+{
+    return context && !cuCtxGetId(context, &(unsigned long long){0});
+}
+
 SPELLING(cuCtxSynchronize_v2, (CUcontext context))
 {
-    if (!context)
+    if (!is_context(context))
         return cuCtxSynchronize();
     TRY(cuCtxPushCurrent(context));
     CUresult result = cuCtxSynchronize();
@@ -52,6 +58,5 @@ SPELLING(cuCtxSynchronize_v2, (CUcontext context))
 
 SPELLING(cuCtxGetDevice_v2, (CUdevice * device, CUcontext context))
 {
-    TRY(cuCtxGetId(context, &(unsigned long long){0}));
-    return GIVE(device, 0);
+    return is_context(context) ? GIVE(device, 0) : cuCtxGetDevice(device);
 }
