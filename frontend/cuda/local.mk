@@ -70,9 +70,10 @@ frontend/cuda/.libs/libcudart.so.%: frontend/cuda/libcudart.so.%
 AM_CPPFLAGS += $(REDIRECT_CFLAGS)
 if HAVE_REDIRECT
 pkglib_LTLIBRARIES += frontend/cuda/simtlab-redirect.la
-frontend_cuda_simtlab_redirect_la_SOURCES = frontend/cuda/redirect.c
+frontend_cuda_simtlab_redirect_la_SOURCES = frontend/cuda/redirect/compilers.c frontend/cuda/redirect/patch.c \
+	frontend/cuda/redirect/patch.h frontend/cuda/redirect/preload.c frontend/cuda/redirect/runtime.c
 frontend_cuda_simtlab_redirect_la_LIBADD = $(REDIRECT_LIBS)
 frontend_cuda_simtlab_redirect_la_LDFLAGS = -module -avoid-version
-# It is loaded into programs that have no sanitizer's runtime.
-frontend/cuda/simtlab-redirect.la frontend/cuda/redirect.lo: override CFLAGS := $(filter-out -fsanitize=%,$(CFLAGS))
+# It is loaded into programs that have no sanitizer's runtime. Automake would take a plain name here for its own rule.
+%/simtlab-redirect.la: override CFLAGS := $(filter-out -fsanitize=%,$(CFLAGS))
 endif

@@ -82,10 +82,9 @@ CUresult cuGetExportTable(const void **table, const CUuuid *id)
     static bool explained;
     (void)id;
     if (!__atomic_exchange_n(&explained, true, __ATOMIC_RELAXED))
-        fputs("simtlab: error: the program uses one of NVIDIA's closed libraries, which cannot run on simtlab "
-              "(cuGetExportTable is not "
-              "supported).\n  If that is the static CUDA runtime, simtlab could not replace it, most likely because "
-              "the program is "
+        fputs("simtlab: warning: one of NVIDIA's closed libraries asked for cuGetExportTable, which is not supported, "
+              "so its calls will fail.\n"
+              "  If it is the static CUDA runtime, simtlab could not replace it, most likely because the program is "
               "stripped: link with '-cudart shared', or do not strip it.\n",
               stderr);
     (void)GIVE(table, NULL);

@@ -81,6 +81,26 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, s
     return GIVE(offset, info->params[index].offset);
 }
 
+CUresult cuKernelGetAttribute(int32_t *value, CUfunction_attribute attribute, CUkernel kernel, CUdevice device)
+{
+    return device ? CUDA_ERROR_INVALID_DEVICE : cuFuncGetAttribute(value, attribute, (CUfunction)kernel);
+}
+
+CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int32_t value, CUkernel kernel, CUdevice device)
+{
+    return device ? CUDA_ERROR_INVALID_DEVICE : cuFuncSetAttribute((CUfunction)kernel, attribute, value);
+}
+
+CUresult cuKernelGetName(const char **name, CUkernel kernel)
+{
+    return cuFuncGetName(name, (CUfunction)kernel);
+}
+
+CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, size_t *size)
+{
+    return cuFuncGetParamInfo((CUfunction)kernel, index, offset, size);
+}
+
 uint32_t function_occupancy(struct driver *driver, const struct function_record *function, uint32_t threads,
                             uint64_t shared_bytes)
 {

@@ -40,6 +40,13 @@ SAME(cuStreamGetCaptureInfo_v2, cuStreamGetCaptureInfo,
       size_t *count), stream, status, id, graph, tips, NULL, count)
 // clang-format on
 
+/* There are no green contexts. */
+SPELLING(cuStreamGetCtx_v2, (CUstream stream, CUcontext *context, void **green_context))
+{
+    (void)GIVE(green_context, NULL);
+    return cuStreamGetCtx(stream, context);
+}
+
 /* Older releases of numba call a _v2 symbol wherever there is one, so these two may get a stray word for a context. */
 static bool is_context(CUcontext context)
 {

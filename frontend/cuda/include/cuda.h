@@ -78,6 +78,10 @@ CU_CALL(cuLibraryGetKernel, , (CUkernel *kernel, CUlibrary library, const char *
 CU_CALL(cuLibraryGetModule, , (CUmodule *module, CUlibrary library));
 CU_CALL(cuLibraryGetGlobal, , (CUdeviceptr *address, size_t *size, CUlibrary library, const char *name));
 CU_CALL(cuKernelGetFunction, , (CUfunction *function, CUkernel kernel));
+CU_CALL(cuKernelGetAttribute, , (int *value, CUfunction_attribute attribute, CUkernel kernel, CUdevice device));
+CU_CALL(cuKernelSetAttribute, , (CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device));
+CU_CALL(cuKernelGetName, , (const char **name, CUkernel kernel));
+CU_CALL(cuKernelGetParamInfo, , (CUkernel kernel, size_t index, size_t *offset, size_t *size));
 CU_CALL(cuLinkCreate, _v2, (unsigned option_count, CUjit_option *options, void **values, CUlinkState *state));
 CU_CALL(cuLinkAddData, _v2, (CUlinkState state, CUjitInputType type, void *data, size_t size, const char *name,
                              unsigned option_count, CUjit_option *options, void **values));
@@ -176,6 +180,7 @@ CU_CALL(cuStreamDestroy, _v2, (CUstream stream));
 CU_STREAM_CALL(cuStreamGetFlags, , (CUstream stream, unsigned *flags));
 CU_STREAM_CALL(cuStreamGetPriority, , (CUstream stream, int *priority));
 CU_STREAM_CALL(cuStreamGetId, , (CUstream stream, unsigned long long *id));
+CU_STREAM_CALL(cuStreamGetDevice, , (CUstream stream, CUdevice *device));
 CU_STREAM_CALL(cuStreamGetCtx, , (CUstream stream, CUcontext *context));
 CU_STREAM_CALL(cuStreamSetAttribute, , (CUstream stream, CUstreamAttrID attribute, const CUstreamAttrValue *value));
 CU_STREAM_CALL(cuStreamGetAttribute, , (CUstream stream, CUstreamAttrID attribute, CUstreamAttrValue *value));

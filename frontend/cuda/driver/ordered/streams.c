@@ -19,6 +19,12 @@ CUresult cuStreamGetId(CUstream stream, unsigned long long *id)
     return GIVE(id, stream->object.id);
 }
 
+CUresult cuStreamGetDevice(CUstream stream, CUdevice *device)
+{
+    ENTER_STREAM(stream);
+    return GIVE(device, 0);
+}
+
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
 {
     ENTER_STREAM(stream);
