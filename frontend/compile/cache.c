@@ -77,7 +77,7 @@ static int remove_visited(const char *path, const struct stat *status, int kind,
     return 0;
 }
 
-void cache_remove(const char *folder)
+static void remove_tree(const char *folder)
 {
     nftw(folder, remove_visited, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
@@ -93,16 +93,13 @@ static void remove_unused(const char *root)
         time_t days = strncmp(entry->d_name, SCRATCH_PREFIX, strlen(SCRATCH_PREFIX)) == 0 ? 1 : KEPT_DAYS;
         if (entry->d_name[0] != '.' && join(path, root, entry->d_name, "") && lstat(path, &status) == 0 &&
             status.st_mtime < time(NULL) - days * DAY_SECONDS)
-            cache_remove(path);
+            remove_tree(path);
     }
     closedir(listing);
 }
 
-bool cache_scratch(char *folder, struct diag *diag)
+static bool make_scratch(const char *root, char *folder, struct diag *diag)
 {
-    char root[PATH_MAX];
-    if (!find_root(root, diag))
-        return false;
     remove_unused(root);
     return (join(folder, root, SCRATCH_PREFIX, "XXXXXX") && mkdtemp(folder)) ||
            diag_fail(diag, DIAG_BAD_INPUT, "cannot make a folder in %s: %s", root, strerror(errno));
@@ -225,7 +222,7 @@ static bool publish(const struct recipe *recipe, const char *scratch, const char
 {
     if (rename(scratch, folder) == 0 || is_finished(recipe, folder))
         return true;
-    cache_remove(folder);
+    remove_tree(folder);
     return rename(scratch, folder) == 0 || is_finished(recipe, folder) ||
            diag_fail(diag, DIAG_BAD_INPUT, "cannot make %s: %s", folder, strerror(errno));
 }
@@ -233,7 +230,7 @@ static bool publish(const struct recipe *recipe, const char *scratch, const char
 static bool make_entry(const struct recipe *recipe, const char *root, const char *list, char *folder, struct diag *diag)
 {
     char scratch[PATH_MAX];
-    if (!cache_scratch(scratch, diag))
+    if (!make_scratch(root, scratch, diag))
         return false;
     struct timespec start;
     clock_gettime(CLOCK_REALTIME, &start);
@@ -248,7 +245,7 @@ static bool make_entry(const struct recipe *recipe, const char *root, const char
         ok = (join(folder, root, digest_name(digest).text, "") || diag_no_memory(diag)) &&
              publish(recipe, scratch, folder, diag) && write_list(list, &inputs, diag);
     }
-    cache_remove(scratch);
+    remove_tree(scratch);
     free(inputs.names);
     return ok;
 }

@@ -20,8 +20,4 @@ struct recipe {
 /* Gives the entry's folder, in PATH_MAX bytes, making it first if need be. A failure to make it is not kept. */
 bool cache_get(const struct recipe *recipe, char *folder, struct diag *diag);
 
-/* For work that is not kept: a new, empty folder, in PATH_MAX bytes. */
-bool cache_scratch(char *folder, struct diag *diag);
-void cache_remove(const char *folder);
-
 #endif
