@@ -31,7 +31,7 @@ examples-data:
 
 bench_kernels = saxpy sgemm reduce mandelbrot nbody histogram
 bench_sources = programs/bench/bench.c programs/bench/bench.h programs/bench/constants.h
-EXTRA_DIST += programs/bench/run.py $(foreach kind,cu cl ptx,$(bench_kernels:%=programs/bench/%.$(kind)))
+EXTRA_DIST += programs/bench/run.py programs/bench/check.py $(foreach kind,cu cl ptx,$(bench_kernels:%=programs/bench/%.$(kind)))
 
 check_PROGRAMS += programs/bench/simtlab_host
 programs_bench_simtlab_host_SOURCES = programs/bench/simtlab_host.c $(bench_sources)
@@ -47,4 +47,7 @@ programs_bench_cl_host_LDADD = -lOpenCL -lm
 bench: simtlab$(EXEEXT) programs/bench/simtlab_host$(EXEEXT) programs/bench/cl_host$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/programs/bench/run.py .
 
-.PHONY: examples-ptx examples-data bench
+bench-check: simtlab$(EXEEXT) programs/bench/cl_host$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/programs/bench/check.py .
+
+.PHONY: examples-ptx examples-data bench bench-check
