@@ -60,6 +60,8 @@ static uint32_t lanes_outside(const struct touch *touch, uint32_t lanes, uint64_
     uint32_t outside = 0;
     if (size < bytes)
         return lanes;
+    if (touch->lowest >= start && touch->highest - start <= size - bytes)
+        return 0;
     FOR_EACH_BIT (lane, lanes)
         outside |= (uint32_t)(touch->addresses[lane] - start > size - bytes) << lane;
     return outside;
@@ -68,7 +70,7 @@ static uint32_t lanes_outside(const struct touch *touch, uint32_t lanes, uint64_
 static uint32_t check_extent(const struct visit *visit, struct touch *touch, uint64_t size)
 {
     uint32_t outside = lanes_outside(touch, touch->lanes, touch->base, size, touch->bytes), misaligned = 0;
-    FOR_EACH_BIT (lane, touch->cargo ? 0 : touch->lanes & ~outside)
+    FOR_EACH_BIT (lane, touch->cargo || !(touch->set_bits & (touch->bytes - 1)) ? 0 : touch->lanes & ~outside)
         misaligned |= (uint32_t)((touch->addresses[lane] & (touch->bytes - 1)) != 0) << lane;
     uint32_t skipped = reject(visit, touch, FINDING_OUT_OF_BOUNDS, outside, true);
     return skipped | reject(visit, touch, FINDING_MISALIGNED, misaligned, true);
@@ -172,10 +174,28 @@ static void give_zeros(const struct visit *visit, uint32_t lanes)
             write_lane(&values, op_places(visit->op)[i], lane, 0);
 }
 
+static void survey_addresses(struct touch *touch)
+{
+    uint64_t lowest = UINT64_MAX, highest = 0, set_bits = 0;
+    FOR_EACH_BIT (lane, touch->lanes) {
+        lowest = min_u64(lowest, touch->addresses[lane]);
+        highest = max_u64(highest, touch->addresses[lane]);
+        set_bits |= touch->addresses[lane];
+    }
+    touch->lowest = lowest;
+    touch->highest = highest;
+    touch->set_bits = set_bits;
+}
+
 static void note_last_access(const struct visit *visit, const struct call_site *site, uint32_t lanes)
 {
-    FOR_EACH_BIT (lane, lanes)
-        visit->warp->last_accesses[lane] = site->id;
+    struct checked_warp *warp = visit->warp;
+    if (!lanes)
+        return;
+    FOR_EACH_BIT (lane, warp->latest_lanes & ~lanes)
+        warp->last_accesses[lane] = warp->latest_access;
+    warp->latest_lanes = lanes;
+    warp->latest_access = site->id;
     if (visit->traits->observes)
         visit->warp->polling = actor_of(visit, site, lowest_bit(visit->lanes));
 }
@@ -189,7 +209,7 @@ static uint32_t check_spaces(const struct visit *visit, const struct call_site *
     if (visit->traits->releases && !access->next)
         order_fence(visit);
     for (enum space space = SPACE_GLOBAL; space < SPACE_COUNT; space++) {
-        if (!access->in_space[space])
+        if (!half_of(access->in_space[space], warp->half))
             continue;
         struct touch touch = {
             .space = space,
@@ -201,6 +221,7 @@ static uint32_t check_spaces(const struct visit *visit, const struct call_site *
             .addresses = access->addresses + warp->half * LANES,
             .cargo = is_opaque(visit->op->instruction) ? &warp->cargo : NULL,
         };
+        survey_addresses(&touch);
         skipped |= window_of(space) ? check_windowed(visit, &touch) : check_by_allocation(visit, &touch);
     }
     return skipped;

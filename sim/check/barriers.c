@@ -63,7 +63,7 @@ uint32_t lanes_gone_past(struct checked_launch *launch, const struct checked_war
     uint32_t past = 0, judged = 0;
     bool is_past = false;
     FOR_EACH_BIT (lane, exited) {
-        uint32_t last = warp->last_accesses[lane];
+        uint32_t last = last_access_of(warp, lane);
         if (last != judged)
             is_past = last && site_is_past(launch, launch->sites.items[last], site);
         judged = last;
@@ -85,7 +85,7 @@ static void report_absence(struct checked_launch *launch, const struct checked_b
     if (past)
         finding_add_place(
             launch, draft,
-            (struct actor){absent->last_accesses[lowest_bit(past)], block->id, thread_of(absent, lowest_bit(past))},
+            (struct actor){last_access_of(absent, lowest_bit(past)), block->id, thread_of(absent, lowest_bit(past))},
             "access after skipping it");
     draft->advice =
         past ? "all threads must come to a __syncthreads(): move it out of the branch, or make the loop's count uniform"

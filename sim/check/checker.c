@@ -53,7 +53,8 @@ static void start_warp(struct checked_launch *launch, struct checked_warp *warp,
     warp->half = index % halves;
     warp->started = living_lanes(warp);
     warp->exited = warp->arrival_count = warp->polling.site = 0;
-    memset(warp->last_accesses, 0, sizeof warp->last_accesses);
+    warp->latest_access = 0;
+    warp->latest_lanes = ALL_LANES;
     memset(warp->stored, 0, sizeof warp->stored);
     frame_prepare(launch, warp, warp->warp->kernel_frame, ALL_LANES);
 }
@@ -68,8 +69,7 @@ static void start_block(void *context)
     block->block = job->block;
     block->next_spare = NULL;
     block->id = (uint32_t)(job->block->number & low_bits(BLOCK_ID_BITS));
-    for (size_t word = 0; word < block->shared.words; word++)
-        scratch_forget(&block->shared, word);
+    scratch_forget(&block->shared, 0, block->shared.words);
     /* The system's own part needs no initialising. */
     memset(block->shared.undefined, 0, launch->program->reserved_shared_bytes);
     history_forget(&block->history, 0, block->history.bytes);

@@ -117,7 +117,7 @@ static void check_absent_lanes(const struct meeting *meeting, uint32_t lane)
         return;
     uint32_t absent = lowest_bit(past);
     finding_add_place(visit->launch, draft,
-                      actor_of(visit, visit->launch->sites.items[warp->last_accesses[absent]], absent),
+                      actor_of(visit, visit->launch->sites.items[last_access_of(warp, absent)], absent),
                       "access by lane %u after skipping it", absent);
     finding_submit(visit->launch, draft, warp, lane);
 }

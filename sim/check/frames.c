@@ -40,8 +40,8 @@ void frame_prepare(struct checked_launch *launch, struct checked_warp *warp, con
     frame_reserve(launch, warp, frame);
     for (size_t row = divide_up(frame->local_base, WORD_BYTES); row < end; row++) {
         warp->local_pointers[row].lanes &= ~lanes;
-        FOR_EACH_BIT (lane, lanes)
-            scratch_forget(&warp->local, row * LANES + lane);
+        FOR_EACH_BIT (lane, lanes == ALL_LANES ? 1 : lanes)
+            scratch_forget(&warp->local, row * LANES + lane, lanes == ALL_LANES ? LANES : 1);
     }
 }
 

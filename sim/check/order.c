@@ -42,7 +42,7 @@ void order_start_block(struct checked_launch *launch, struct checked_block *bloc
 {
     struct clock_pool *pool = &launch->clocks;
     block->now = 1;
-    block->settled = 0;
+    block->settled = block->written_at = block->deferred.count = 0;
     block->is_now_used = false;
     clock_set(pool, &block->known, NULL);
     for (uint32_t i = 0; block->flags.count && i < block->flags.capacity; i++)
@@ -132,6 +132,7 @@ static void order_whole_block(struct checked_launch *launch, struct checked_bloc
                               struct checked_barrier *barrier)
 {
     block->settled = tick(block);
+    block->deferred.count = 0;
     for (struct checked_warp *warp = block->warps; warp < block->warps + launch->warp_count; warp++) {
         if (warp->knowledge.acquired) {
             clock_join(&launch->clocks, &block->known, warp->knowledge.acquired);

@@ -1,30 +1,10 @@
-/* Data races. Each word remembers up to three accesses, which is enough for a write and two reads that are far apart.
- * A new access is compared with them, and replaces those that it makes redundant, or else the one most like it.
- * The three are in separate planes, made as they are needed: 2.5 bytes of shadow for each byte, and at most 7.5. */
-#include <string.h>
-
+/* Data races. An access is compared with those that its word remembers, and replaces any that it makes redundant. */
 #include "sim/check/state.h"
 #include "sim/exec/access.h"
 
-enum { PLANES = 3, CHUNK_WORDS = 64, TABLE_CHUNKS = 256, TABLE_WORDS = TABLE_CHUNKS * CHUNK_WORDS };
+enum { MAX_DEFERRED_READS = 4096 };
 
-struct record {
-    uint64_t bytes : WORD_BYTES; /* a bit each; 0 if there is no record */
-    uint64_t writes : 1, strong : 1, narrow : 1;
-    uint64_t repeated : 1; /* another thread has written the same value */
-    uint64_t thread : THREAD_BITS, time : TIME_BITS, block : BLOCK_ID_BITS;
-};
-
-struct plane {
-    struct record records[CHUNK_WORDS];
-    uint16_t sites[CHUNK_WORDS]; /* 0 if the id is too large */
-};
-
-struct chunk {
-    struct plane *planes[PLANES];
-};
-
-/* One lane's access to one word. */
+/* One lane's access to one word, once it has met another that is not ordered before it. */
 struct probe {
     const struct visit *visit;
     const struct touch *touch;
@@ -36,61 +16,43 @@ struct probe {
     uint32_t index; /* in each plane */
 };
 
+struct deferred_read {
+    struct record record; /* of lane 0 */
+    uint32_t lanes, used_bytes;
+    uint16_t site;
+    uint32_t offsets[LANES];
+};
+
 struct history *history_of(struct checked_launch *launch, const struct buffer *buffer)
 {
-    void **history = map_place(&launch->arena, &launch->histories, (uintptr_t)buffer);
-    if (!*history) {
-        *history = ARENA_NEW(&launch->arena, struct history, 1);
-        ((struct history *)*history)->bytes = buffer->size;
+    struct history *history = map_get(&launch->histories, (uintptr_t)buffer);
+    if (!history) {
+        history = ARENA_NEW(&launch->arena, struct history, 1);
+        history->bytes = buffer->size;
+        *map_place(&launch->arena, &launch->histories, (uintptr_t)buffer) = history;
     }
-    return *history;
+    return history;
 }
 
-static struct chunk *chunk_at(struct arena *arena, struct history *history, uint64_t word)
+static uint16_t short_site(const struct touch *touch)
 {
-    uint64_t words = divide_up(history->bytes, WORD_BYTES);
-    if (!history->tables)
-        history->tables = ARENA_NEW(arena, struct chunk *, divide_up(words, TABLE_WORDS));
-    struct chunk **table = &history->tables[word / TABLE_WORDS];
-    if (!*table)
-        *table = ARENA_NEW(arena, struct chunk, min_u64(divide_up(words, CHUNK_WORDS), TABLE_CHUNKS));
-    return &(*table)[word / CHUNK_WORDS % TABLE_CHUNKS];
+    return touch->site->id <= UINT16_MAX ? (uint16_t)touch->site->id : 0;
 }
 
-void history_forget(struct history *history, uint64_t offset, uint64_t bytes)
+ALWAYS_INLINE bool is_ordered(const struct visit *visit, struct record old, struct record added)
 {
-    uint64_t end = divide_up(offset + bytes, WORD_BYTES);
-    for (uint64_t word = offset / WORD_BYTES, count; history->tables && word < end; word += count) {
-        const struct chunk *table = history->tables[word / TABLE_WORDS];
-        count = min_u64(end - word, CHUNK_WORDS - word % CHUNK_WORDS);
-        for (uint32_t p = 0; table && p < PLANES; p++) {
-            struct plane *plane = table[word / CHUNK_WORDS % TABLE_CHUNKS].planes[p];
-            if (plane)
-                memset(&plane->records[word % CHUNK_WORDS], 0, count * sizeof(struct record));
-        }
-    }
-}
-
-static inline bool is_ordered(const struct probe *probe, struct record old)
-{
-    const struct visit *visit = probe->visit;
     const struct knowledge *knowledge = &visit->warp->knowledge;
-    if (old.block == probe->record.block) {
-        if (old.time <= visit->block->settled || old.thread == probe->record.thread)
+    uint32_t lane = added.thread % LANES;
+    if (old.block == added.block) {
+        if (old.time <= visit->block->settled || old.thread == added.thread)
             return true;
-        if (old.thread / LANES == visit->warp->index &&
+        if (old.thread / LANES == added.thread / LANES &&
             (old.time <= knowledge->settled ||
-             (knowledge->has_pairs && old.time <= knowledge->pairs[probe->lane][old.thread % LANES])))
+             (knowledge->has_pairs && old.time <= knowledge->pairs[lane][old.thread % LANES])))
             return true;
     }
     return (visit->block->known || knowledge->acquired) &&
-           is_ordered_by_flags(visit, probe->lane, old.block, old.thread, old.time);
-}
-
-/* 0 for threads of different blocks, 1 for different warps, and 2 within a warp. */
-static uint32_t closeness(struct record a, struct record b)
-{
-    return a.block != b.block ? 0 : 1 + (a.thread / LANES == b.thread / LANES);
+           is_ordered_by_flags(visit, lane, old.block, old.thread, old.time);
 }
 
 static const char *advice_for(struct record a, struct record b)
@@ -189,10 +151,10 @@ static bool counts_on_lock_step(const struct probe *probe, struct record old, ui
 
 static bool conflicts(const struct probe *probe, struct record old, uint32_t old_site)
 {
-    struct record new = probe->record;
-    if (!old.strong || !new.strong)
+    struct record added = probe->record;
+    if (!old.strong || !added.strong)
         return true;
-    return old.block == new.block ? counts_on_lock_step(probe, old, old_site) : old.narrow || new.narrow;
+    return old.block == added.block ? counts_on_lock_step(probe, old, old_site) : old.narrow || added.narrow;
 }
 
 /* Threads that all write one value may also read it back, each after its own write. */
@@ -216,108 +178,154 @@ static void report_conflicts(struct probe *probe, uint32_t planes)
             report_race(probe, FINDING_RACE, p);
 }
 
-static uint32_t plane_to_evict(const struct probe *probe)
+/* Whatever races with an earlier access that is no stronger also races with the later one. */
+static bool outranks(struct record added, struct record old)
 {
-    uint32_t best = 0, best_score = 0;
-    for (uint32_t p = 0; p < PLANES; p++) {
-        struct record old = probe->planes[p]->records[probe->index], new = probe->record;
-        bool is_alike = old.writes == new.writes &&old.strong == new.strong;
-        uint32_t score = 8 * is_alike + 4 * !old.writes + closeness(old, new);
-        if (score >= best_score) {
-            best = p;
-            best_score = score;
-        }
+    return (added.writes || !old.writes) && (old.strong || !added.strong);
+}
+
+/* Takes the planes whose records are unordered, and not both reads. Returns the record to remember. */
+static struct record judge(struct probe probe, uint32_t unordered)
+{
+    uint32_t conflicting = 0;
+    FOR_EACH_BIT (p, unordered)
+        if (conflicts(&probe, probe.planes[p]->records[probe.index], probe.planes[p]->sites[probe.index]))
+            conflicting |= bit(p);
+    report_conflicts(&probe, conflicting);
+    FOR_EACH_BIT (p, unordered) {
+        struct record *old = &probe.planes[p]->records[probe.index];
+        /* To have seen a strong write is itself an order. */
+        if (conflicting & bit(p) ? probe.record.writes && outranks(probe.record, *old)
+                                 : old->writes && probe.visit->traits->observes)
+            old->bytes &= ~probe.record.bytes;
     }
-    return best;
+    return probe.record;
 }
 
-static inline void remember(const struct probe *probe)
+ALWAYS_INLINE void check_word(const struct visit *visit, const struct touch *touch, struct chunk *chunk, uint64_t word,
+                              struct record added, uint16_t site)
 {
-    uint32_t p = 0;
-    while (p < PLANES && probe->planes[p] && probe->planes[p]->records[probe->index].bytes)
-        p++;
-    if (p == PLANES)
-        p = plane_to_evict(probe);
-    else if (!probe->planes[p])
-        probe->planes[p] = ARENA_NEW(&probe->visit->launch->arena, struct plane, 1);
-    probe->planes[p]->records[probe->index] = probe->record;
-    probe->planes[p]->sites[probe->index] = probe->site;
-}
-
-static inline void check_word(struct probe *probe)
-{
-    struct record new = probe->record;
-    uint32_t conflicting = 0, redundant = 0;
-    for (uint32_t p = 0; p < PLANES && probe->planes[p]; p++) {
-        struct record old = probe->planes[p]->records[probe->index];
-        if (!(old.bytes & new.bytes))
+    uint32_t index = word % CHUNK_WORDS, unordered = 0;
+    for (uint32_t p = 0; p < PLANES && chunk->planes[p]; p++) {
+        struct record old = chunk->planes[p]->records[index];
+        if (!(old.bytes & added.bytes))
             continue;
-        /* Whatever races with an earlier access that is no stronger also races with this one. */
-        bool outranks = (new.writes || !old.writes) && (old.strong || !new.strong);
-        if (is_ordered(probe, old)) {
-            redundant |= (uint32_t)outranks << p;
-        } else if ((old.writes || new.writes) && conflicts(probe, old, probe->planes[p]->sites[probe->index])) {
-            conflicting |= 1U << p;
-            redundant |= (uint32_t)(new.writes &&outranks) << p;
-        } else if (old.writes && probe->visit->traits->observes) {
-            /* Having seen a strong write is itself an order. */
-            redundant |= 1U << p;
+        if (!is_ordered(visit, old, added)) {
+            unordered |= (uint32_t)(old.writes || added.writes) << p;
+        } else if (outranks(added, old)) {
+            old.bytes &= ~added.bytes;
+            chunk->planes[p]->records[index] = old;
         }
     }
-    if (conflicting)
-        report_conflicts(probe, conflicting);
-    FOR_EACH_BIT (p, redundant)
-        probe->planes[p]->records[probe->index].bytes &= ~new.bytes;
-    remember(probe);
+    if (unordered)
+        added = judge((struct probe){visit, touch, added.thread % LANES, word, added, site, chunk->planes, index},
+                      unordered);
+    chunk_remember(&visit->launch->arena, chunk, index, added, site);
 }
 
 /* Of many lanes that read one address, the first and the last stand for all. */
 static uint32_t lanes_worth_checking(const struct touch *touch)
 {
     uint32_t like_next = 0;
-    if (touch->kind != KIND_LOAD)
+    if (touch->kind != KIND_LOAD || !(touch->lanes & (touch->lanes - 1)))
         return touch->lanes;
+    if (touch->lowest == touch->highest)
+        return (uint32_t)(bit(lowest_bit(touch->lanes)) | bit(highest_bit(touch->lanes)));
     FOR_EACH_BIT (lane, touch->lanes & touch->lanes >> 1)
         like_next |= (uint32_t)(touch->addresses[lane] == touch->addresses[lane + 1]) << lane;
     return touch->lanes & ~(like_next & like_next << 1);
 }
 
-/* `bytes` has a bit for each byte from the offset on. */
-static inline void check_bytes(struct probe *probe, struct history *history, uint64_t offset, uint64_t bytes)
+/* `bytes` has a bit for each that the lanes access, counted from `skipped` bytes after their addresses. */
+static void check_lanes(const struct visit *visit, const struct touch *touch, struct record record, uint32_t skipped,
+                        uint64_t bytes)
 {
-    struct record record = probe->record;
-    uint64_t word = offset / WORD_BYTES;
-    for (bytes <<= offset % WORD_BYTES; bytes; bytes >>= WORD_BYTES, word++) {
-        if (!(record.bytes = bytes & low_bits(WORD_BYTES)))
-            continue;
-        if (!probe->planes || word / CHUNK_WORDS != probe->word / CHUNK_WORDS)
-            probe->planes = chunk_at(&probe->visit->launch->arena, history, word)->planes;
-        probe->word = word;
-        probe->index = word % CHUNK_WORDS;
-        probe->record = record;
-        check_word(probe);
+    struct history *history = touch->buffer ? history_of(visit->launch, touch->buffer) : &visit->block->history;
+    uint32_t first_thread = record.thread;
+    uint16_t site = short_site(touch);
+    uint64_t chunk_number = UINT64_MAX;
+    struct chunk *chunk = NULL;
+    FOR_EACH_BIT (lane, lanes_worth_checking(touch)) {
+        uint64_t offset = touch->addresses[lane] - touch->base + skipped, word = offset / WORD_BYTES;
+        record.thread = first_thread + lane;
+        for (uint64_t left = bytes << offset % WORD_BYTES; left; left >>= WORD_BYTES, word++) {
+            if (!chunk || word / CHUNK_WORDS != chunk_number) {
+                chunk_number = word / CHUNK_WORDS;
+                chunk = history_chunk(&visit->launch->arena, history, word);
+            }
+            record.bytes = left & low_bits(WORD_BYTES);
+            if (record.bytes)
+                check_word(visit, touch, chunk, word, record, site);
+        }
     }
-    probe->record = record;
+}
+
+/* While no write to shared memory has followed the last barrier, no read there can race with an earlier access. Such
+ * reads are only listed, and mostly the next barrier comes before anything needs them. */
+
+static void remember_read(struct checked_launch *launch, struct checked_block *block, const struct deferred_read *read,
+                          uint32_t lane)
+{
+    struct record record = read->record;
+    uint32_t word = read->offsets[lane] / WORD_BYTES;
+    record.thread += lane;
+    for (uint64_t left = (uint64_t)read->used_bytes << read->offsets[lane] % WORD_BYTES; left;
+         left >>= WORD_BYTES, word++) {
+        struct chunk *chunk = history_chunk(&launch->arena, &block->history, word);
+        record.bytes = left & low_bits(WORD_BYTES);
+        for (uint32_t p = 0; p < PLANES && chunk->planes[p]; p++) {
+            struct record *old = &chunk->planes[p]->records[word % CHUNK_WORDS];
+            if (old->time <= block->settled)
+                *old = (struct record){0};
+        }
+        if (record.bytes)
+            chunk_remember(&launch->arena, chunk, word % CHUNK_WORDS, record, read->site);
+    }
+}
+
+static void remember_deferred_reads(struct checked_launch *launch, struct checked_block *block)
+{
+    for (uint32_t i = 0; i < block->deferred.count; i++)
+        FOR_EACH_BIT (lane, block->deferred.items[i].lanes)
+            remember_read(launch, block, &block->deferred.items[i], lane);
+    block->deferred.count = 0;
+}
+
+static void defer_read(const struct visit *visit, const struct touch *touch, struct record record, uint32_t used_bytes)
+{
+    struct checked_block *block = visit->block;
+    if (block->deferred.count == MAX_DEFERRED_READS)
+        remember_deferred_reads(visit->launch, block);
+    struct deferred_read *read = LIST_ADD(&visit->launch->arena, block->deferred);
+    read->record = record;
+    read->lanes = touch->lowest == touch->highest ? lanes_worth_checking(touch) : touch->lanes;
+    read->used_bytes = used_bytes;
+    read->site = short_site(touch);
+    FOR_EACH_BIT (lane, read->lanes)
+        read->offsets[lane] = (uint32_t)touch->addresses[lane];
 }
 
 void check_races(const struct visit *visit, const struct touch *touch)
 {
-    struct history *history = touch->buffer ? history_of(visit->launch, touch->buffer) : &visit->block->history;
+    struct checked_block *block = visit->block;
     struct record record = {.writes = touch->kind != KIND_LOAD,
                             .strong = touch->is_strong,
                             .narrow = visit->traits->narrow,
-                            .time = visit->block->now,
-                            .block = visit->block->id};
-    struct probe probe = {visit, touch, .site = touch->site->id <= UINT16_MAX ? touch->site->id : 0};
+                            .thread = thread_of(visit->warp, 0),
+                            .time = block->now,
+                            .block = block->id};
     uint32_t used = touch->cargo ? UINT32_MAX : visit->traits->used_bytes;
-    visit->block->is_now_used = true;
-    if (record.writes)
-        visit->warp->stored[probe.site % STORE_BUCKETS] |= touch->lanes;
-    FOR_EACH_BIT (lane, lanes_worth_checking(touch)) {
-        record.thread = thread_of(visit->warp, lane);
-        probe.record = record;
-        probe.lane = lane;
-        for (uint32_t at = 0; at < touch->bytes; at += MAX_ACCESS_BYTES)
-            check_bytes(&probe, history, touch->addresses[lane] - touch->base + at, used & low_bits(touch->bytes - at));
+    block->is_now_used = true;
+    if (!touch->buffer && !record.writes && block->written_at <= block->settled && touch->bytes <= MAX_ACCESS_BYTES) {
+        defer_read(visit, touch, record, used & low_bits(touch->bytes));
+        return;
     }
+    if (record.writes)
+        visit->warp->stored[short_site(touch) % STORE_BUCKETS] |= touch->lanes;
+    if (record.writes && !touch->buffer) {
+        remember_deferred_reads(visit->launch, block);
+        block->written_at = block->now;
+    }
+    for (uint32_t at = 0; at < touch->bytes; at += MAX_ACCESS_BYTES)
+        check_lanes(visit, touch, record, at, used & low_bits(touch->bytes - at));
 }

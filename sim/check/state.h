@@ -6,12 +6,12 @@
 #include "isa/image.h"
 #include "sim/check/check.h"
 #include "sim/check/clock.h"
+#include "sim/check/history.h"
 #include "sim/check/map.h"
 #include "sim/check/text.h"
 #include "sim/exec/observer.h"
 
-enum { WORD_BYTES = 4, MAX_ACCESS_BYTES = 32, STORE_BUCKETS = 64 };
-enum { BLOCK_ID_BITS = 24, THREAD_BITS = 10, TIME_BITS = 22 };
+enum { MAX_ACCESS_BYTES = 32, STORE_BUCKETS = 64 };
 
 /* The code */
 
@@ -84,12 +84,6 @@ struct scratch {
 
 /* Memory */
 
-/* The latest accesses to each word of a buffer or of shared memory; see races.c. */
-struct history {
-    struct chunk **tables;
-    uint64_t bytes;
-};
-
 /* The one that malloc put at, or just before, some address of the heap. */
 struct piece {
     uint64_t start, size; /* size 0: there has been none */
@@ -143,12 +137,13 @@ struct checked_warp {
     uint32_t index, half;
     uint32_t started, exited; /* lanes */
     struct knowledge knowledge;
-    LIST(struct checked_frame) frames; /* by depth */
-    struct scratch local;              /* word w of lane l is at 32 * w + l */
-    struct pointers *local_pointers;   /* by w */
-    uint32_t last_accesses[LANES];     /* sites, in global or shared memory */
-    uint32_t stored[STORE_BUCKETS];    /* lanes that have stored, by site modulo the count */
-    struct marks cargo;                /* see struct touch */
+    LIST(struct checked_frame) frames;    /* by depth */
+    struct scratch local;                 /* word w of lane l is at 32 * w + l */
+    struct pointers *local_pointers;      /* by w */
+    uint32_t latest_access, latest_lanes; /* in global or shared memory: the site, and who made it */
+    uint32_t last_accesses[LANES];        /* of the other lanes */
+    uint32_t stored[STORE_BUCKETS];       /* lanes that have stored, by site modulo the count */
+    struct marks cargo;                   /* see struct touch */
     struct copy_groups copy_groups[LANES];
     struct arrival arrivals[LANES];
     uint32_t arrival_count;
@@ -172,7 +167,9 @@ struct checked_block {
     struct checked_barrier barriers[BARRIER_COUNT];
     struct scratch shared;
     struct history history;
-    struct flight *flights; /* by word of shared memory; NULL until there is an asynchronous copy */
+    uint32_t written_at;                 /* the time of the last write to shared memory */
+    LIST(struct deferred_read) deferred; /* those since the last whole barrier; see races.c */
+    struct flight *flights;              /* by word of shared memory; NULL until there is an asynchronous copy */
     struct checked_block *next, *next_spare;
     struct checked_warp warps[];
 };
@@ -233,9 +230,10 @@ struct touch {
     uint32_t lanes, bytes;
     bool is_strong;
     const struct call_site *site;
-    const uint64_t *addresses; /* by lane */
-    struct buffer *buffer;     /* NULL unless the space is global */
-    uint64_t base;             /* the address of `host` */
+    const uint64_t *addresses;          /* by lane */
+    uint64_t lowest, highest, set_bits; /* over those, or over more */
+    struct buffer *buffer;              /* NULL unless the space is global */
+    uint64_t base;                      /* the address of `host` */
     const char *host;
     struct pointers pointers; /* of the address */
     struct marks *cargo;      /* NULL unless the access is opaque; then its loads leave their doubts there */
@@ -261,6 +259,12 @@ static inline uint32_t thread_of(const struct checked_warp *warp, uint32_t lane)
 static inline uint32_t living_lanes(const struct checked_warp *warp)
 {
     return half_of(warp->warp->alive, warp->half);
+}
+
+/* A site; 0 if the lane has not touched global or shared memory. */
+static inline uint32_t last_access_of(const struct checked_warp *warp, uint32_t lane)
+{
+    return warp->latest_lanes & bit(lane) ? warp->latest_access : warp->last_accesses[lane];
 }
 
 static inline struct lanes values_of(const struct visit *visit)
@@ -376,7 +380,7 @@ void forbid_doubts(const struct visit *visit, const struct marks *marks, uint64_
 void report_doubt(const struct visit *visit, uint32_t lane, struct origin origin, const char *use);
 
 /* undefined.c */
-void scratch_forget(struct scratch *scratch, size_t word);
+void scratch_forget(struct scratch *scratch, size_t first, size_t words);
 void scratch_put(struct checked_launch *launch, struct scratch *scratch, size_t word, uint32_t within,
                  struct doubt doubt);
 struct doubt scratch_get(const struct scratch *scratch, size_t word);
@@ -396,7 +400,6 @@ void check_call(const struct visit *visit);
 /* races.c */
 void check_races(const struct visit *visit, const struct touch *touch);
 struct history *history_of(struct checked_launch *launch, const struct buffer *buffer);
-void history_forget(struct history *history, uint64_t offset, uint64_t bytes);
 
 /* copies.c */
 void copies_start_block(const struct checked_launch *launch, struct checked_block *block);

@@ -1,15 +1,17 @@
 /* Undefined values going into memory and out of it. Shared and local memory keep each bit's state and its origin;
  * global memory only knows which bytes have been written, so nothing undefined but padding may be stored there. */
+#include <string.h>
+
 #include "sim/check/state.h"
 #include "sim/exec/access.h"
 
-enum { WIDEST_MEMBER = 16 };
+enum { WIDEST_MEMBER = 16, SHORT_SPAN_WORDS = 256 };
 
-void scratch_forget(struct scratch *scratch, size_t word)
+void scratch_forget(struct scratch *scratch, size_t first, size_t words)
 {
-    scratch->undefined[word] = UINT32_MAX;
+    memset(scratch->undefined + first, UINT8_MAX, words * sizeof *scratch->undefined);
     if (scratch->origins)
-        scratch->origins[word].site = 0;
+        memset(scratch->origins + first, 0, words * sizeof *scratch->origins);
 }
 
 /* Replaces the bits `within` a word. */
@@ -75,6 +77,15 @@ static void write_doubt(const struct visit *visit, const struct touch *touch, ui
                     (struct doubt){doubt.bits >> 8 * at << shift, doubt.origin});
 }
 
+/* Whether the lanes are close together, and all between them is defined. */
+static bool is_span_defined(const struct scratch *shared, const struct touch *touch)
+{
+    static const uint32_t zeros[SHORT_SPAN_WORDS];
+    uint64_t first = touch->lowest / WORD_BYTES, end = divide_up(touch->highest + touch->bytes, WORD_BYTES);
+    return end <= shared->words && end - first <= SHORT_SPAN_WORDS &&
+           memcmp(shared->undefined + first, zeros, (end - first) * sizeof *zeros) == 0;
+}
+
 /* A quick look, which may include lanes whose undefined bytes only share a word with theirs. */
 static uint32_t lanes_near_undefined(const struct visit *visit, const struct touch *touch)
 {
@@ -87,6 +98,8 @@ static uint32_t lanes_near_undefined(const struct visit *visit, const struct tou
         return lanes;
     }
     const uint32_t *undefined = scratch_of(visit, touch)->undefined;
+    if (touch->space == SPACE_SHARED && is_span_defined(&visit->block->shared, touch))
+        return 0;
     for (uint32_t at = 0; at < touch->bytes; at += WORD_BYTES)
         FOR_EACH_BIT (lane, touch->lanes)
             lanes |= (uint32_t)(undefined[word_of(touch, lane, touch->addresses[lane] + at)] != 0) << lane;
@@ -150,6 +163,12 @@ static struct pointers *stored_pointers(const struct visit *visit, const struct 
     return &visit->warp->local_pointers[(touch->addresses[lane] + at) / WORD_BYTES];
 }
 
+/* Lanes at one address are dealt with together. */
+static uint32_t lanes_in_row(const struct touch *touch, uint32_t left)
+{
+    return touch->lowest == touch->highest ? left : left & -left;
+}
+
 static void track_load(const struct visit *visit, const struct touch *touch)
 {
     const struct instruction *instruction = visit->op->instruction;
@@ -158,9 +177,9 @@ static void track_load(const struct visit *visit, const struct touch *touch)
     FOR_EACH_BIT (lane, gaps)
         load_doubts(visit, touch, lane, gaps);
     for (uint32_t i = 0; touch->space == SPACE_LOCAL && bytes >= WORD_BYTES && i < instruction->result_count; i++)
-        FOR_EACH_BIT (lane, touch->lanes)
-            pointers_assign(&operand_marks(visit, i)->pointers, *stored_pointers(visit, touch, lane, i * bytes),
-                            1U << lane);
+        for (uint32_t left = touch->lanes; left; left &= ~lanes_in_row(touch, left))
+            pointers_assign(&operand_marks(visit, i)->pointers,
+                            *stored_pointers(visit, touch, lowest_bit(left), i * bytes), lanes_in_row(touch, left));
 }
 
 /* Setting one bit field writes the rest of its word back as it was. */
@@ -169,25 +188,43 @@ static bool may_be_published(struct origin origin, uint64_t address)
     return !origin.is_computed && (origin.is_padding || (origin.space == SPACE_GLOBAL && origin.address == address));
 }
 
+/* The usual case. */
+static void define_lanes(const struct visit *visit, const struct touch *touch, uint32_t lanes, uint32_t skipped,
+                         uint32_t bytes)
+{
+    if (touch->buffer) {
+        FOR_EACH_BIT (lane, touch->buffer->written ? lanes : 0)
+            buffer_set_written(touch->buffer, touch->addresses[lane] + skipped - touch->base, bytes, UINT32_MAX);
+        return;
+    }
+    uint32_t *undefined = scratch_of(visit, touch)->undefined;
+    for (uint32_t at = 0; at < bytes; at += WORD_BYTES) {
+        FOR_EACH_BIT (lane, lanes) {
+            uint64_t address = touch->addresses[lane] + skipped + at;
+            undefined[word_of(touch, lane, address)] &= ~(uint32_t)(low_bits(8 * bytes) << 8 * (address % WORD_BYTES));
+        }
+    }
+}
+
 static void store_element(const struct visit *visit, const struct touch *touch, uint32_t element)
 {
     const struct marks *marks = operand_marks(visit, 1 + element), none = {0};
-    uint32_t bytes = type_bytes(visit->op->instruction->type);
+    uint32_t bytes = type_bytes(visit->op->instruction->type), skipped = element * bytes;
     marks = marks ? marks : &none;
-    uint32_t changing = touch->buffer && !touch->buffer->written ? marks->doubtful : ALL_LANES;
-    FOR_EACH_BIT (lane, touch->lanes & changing) {
-        uint64_t address = touch->addresses[lane] + element * bytes;
-        struct doubt doubt = marks->doubtful & bit(lane) ? marks->doubts[lane] : (struct doubt){0};
-        doubt.bits &= low_bits(8 * bytes);
+    define_lanes(visit, touch, touch->lanes & ~marks->doubtful, skipped, bytes);
+    FOR_EACH_BIT (lane, touch->lanes & marks->doubtful) {
+        uint64_t address = touch->addresses[lane] + skipped;
+        struct doubt doubt = {marks->doubts[lane].bits & low_bits(8 * bytes), marks->doubts[lane].origin};
         if (doubt.bits && touch->buffer && !may_be_published(doubt.origin, address)) {
             report_doubt(visit, lane, doubt.origin, "is stored to global memory");
             doubt.bits = 0;
         }
         write_doubt(visit, touch, lane, address, bytes, doubt);
-        for (uint32_t at = 0; touch->space == SPACE_LOCAL && at < bytes; at += WORD_BYTES)
-            pointers_assign(stored_pointers(visit, touch, lane, element * bytes + at),
-                            at ? none.pointers : marks->pointers, 1U << lane);
     }
+    for (uint32_t left = touch->space == SPACE_LOCAL ? touch->lanes : 0; left; left &= ~lanes_in_row(touch, left))
+        for (uint32_t at = 0; at < bytes; at += WORD_BYTES)
+            pointers_assign(stored_pointers(visit, touch, lowest_bit(left), skipped + at),
+                            at ? none.pointers : marks->pointers, lanes_in_row(touch, left));
 }
 
 /* An exchange whose result is dropped is a store. */
