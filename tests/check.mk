@@ -1,6 +1,6 @@
 UNIT_TESTS += tests/unit/test_clock
 tests_unit_test_clock_LDADD = $(UNIT_LIBS)
-E2E_TESTS += tests/e2e/test_planted.py tests/e2e/test_shuffle.py
+E2E_TESTS += tests/e2e/test_check.py tests/e2e/test_planted.py tests/e2e/test_shuffle.py
 EXTRA_DIST += tests/check
 
 # The PTX is committed, so that the tests need no CUDA toolkit. Of a path, only the last folder and the name are kept.

@@ -32,7 +32,7 @@ void frame_prepare(struct checked_launch *launch, struct checked_warp *warp, con
         LIST_ADD(&launch->arena, warp->frames)->registers = registers;
     }
     struct marks *registers = warp->frames.items[frame->depth].registers;
-    for (struct marks *marks = registers; marks < registers + launch->mark_counts[frame->routine]; marks++) {
+    for (struct marks *marks = registers + launch->mark_counts[frame->routine]; marks-- > registers;) {
         marks->doubtful &= ~lanes;
         marks->pointers.lanes &= ~lanes;
     }

@@ -1,8 +1,10 @@
 /* Data races. An access is compared with those that its word remembers, and replaces any that it makes redundant. */
+#include <string.h>
+
 #include "sim/check/state.h"
 #include "sim/exec/access.h"
 
-enum { MAX_DEFERRED_READS = 4096 };
+enum { MAX_DEFERRED_READS = 2048 };
 
 /* One lane's access to one word, once it has met another that is not ordered before it. */
 struct probe {
@@ -20,7 +22,7 @@ struct deferred_read {
     struct record record; /* of lane 0 */
     uint32_t lanes, used_bytes;
     uint16_t site;
-    uint32_t offsets[LANES];
+    uint64_t offsets[LANES];
 };
 
 struct history *history_of(struct checked_launch *launch, const struct buffer *buffer)
@@ -267,7 +269,7 @@ static void remember_read(struct checked_launch *launch, struct checked_block *b
                           uint32_t lane)
 {
     struct record record = read->record;
-    uint32_t word = read->offsets[lane] / WORD_BYTES;
+    uint64_t word = read->offsets[lane] / WORD_BYTES;
     record.thread += lane;
     for (uint64_t left = (uint64_t)read->used_bytes << read->offsets[lane] % WORD_BYTES; left;
          left >>= WORD_BYTES, word++) {
@@ -301,8 +303,7 @@ static void defer_read(const struct visit *visit, const struct touch *touch, str
     read->lanes = touch->lowest == touch->highest ? lanes_worth_checking(touch) : touch->lanes;
     read->used_bytes = used_bytes;
     read->site = short_site(touch);
-    FOR_EACH_BIT (lane, read->lanes)
-        read->offsets[lane] = (uint32_t)touch->addresses[lane];
+    memcpy(read->offsets, touch->addresses, sizeof read->offsets);
 }
 
 void check_races(const struct visit *visit, const struct touch *touch)
