@@ -282,7 +282,6 @@ uint32_t check_access(const struct visit *visit)
     const struct checked_warp *warp = visit->warp;
     const struct call_site *site = site_of(visit);
     struct access access;
-    note_suspect(visit, site);
     forbid_doubtful_address(visit);
     observe_access(warp->warp, visit->op, (lanemask)visit->lanes << warp->half * LANES, &access);
     uint32_t skipped = (is_opaque(visit->op->instruction) ? check_opaque : check_spaces)(visit, site, &access);

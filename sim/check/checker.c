@@ -134,7 +134,7 @@ static inline bool begin_visit(const struct checker *checker, const struct warp 
 static const struct marks *guard_marks(const struct visit *visit)
 {
     struct place guard = {visit->op->guard_offset, BANK_FRAME, SLOT_PREDICATE, false};
-    return visit->op->guarded ? marks_at(visit->registers, guard) : NULL;
+    return visit->op->guarded ? &visit->registers[mark_index(guard)] : NULL;
 }
 
 /* Most instructions compute on defined values, and need no more than this. */
@@ -147,9 +147,11 @@ static inline bool follow_if_plain(const struct visit *visit)
         return false;
     uint32_t doubtful = visit->op->guarded ? guard_marks(visit)->doubtful : 0, pointing = 0;
     for (uint32_t i = instruction->result_count; i < instruction->operand_count; i++) {
-        const struct marks *marks = marks_at(visit->registers, places[i]);
-        doubtful |= marks ? marks->doubtful : 0;
-        pointing |= marks ? marks->pointers.lanes : 0;
+        if (places[i].bank != BANK_FRAME)
+            continue;
+        const struct marks *marks = &visit->registers[mark_index(places[i])];
+        doubtful |= marks->doubtful;
+        pointing |= marks->pointers.lanes;
     }
     if (doubtful & visit->lanes)
         return false;
@@ -202,10 +204,7 @@ static lanemask admit(void *context, const struct instruction_event *event)
 
 static void check_leave(const struct visit *visit)
 {
-    enum opcode op = visit->op->instruction->op;
-    if (op == OP_trap)
-        note_suspect(visit, site_of(visit));
-    else if (op == OP_ret && visit->frame->caller)
+    if (visit->op->instruction->op == OP_ret && visit->frame->caller)
         frame_exchange(visit->launch, visit->warp, visit->frame, visit->lanes, true);
     else
         visit->warp->exited |= visit->lanes;
@@ -321,6 +320,18 @@ static void on_call_wrote(void *context, const struct warp *warp, uint32_t lane,
     visit_current(context, warp, bit(lane), &(struct job){.address = address, .bytes = bytes}, define_result);
 }
 
+static void note_culprit(void *context)
+{
+    const struct visit *visit = &((const struct job *)context)->visit;
+    visit->launch->culprit = actor_of(visit, site_of(visit), lowest_bit(visit->lanes));
+}
+
+static void on_faulted(void *context, const struct warp *warp, uint32_t lane, uint32_t pc)
+{
+    const struct instruction_event event = {warp, warp->current->frame, .pc = pc, .active = bit(lane)};
+    visit_halves(context, &event, &(struct job){0}, note_culprit);
+}
+
 /* Launches */
 
 static void start_launch(void *context)
@@ -381,7 +392,7 @@ struct checker *checker_create(struct device *device, const struct check_options
         .options = *options,
         .observer = {checker, watches, on_instruction, admit, on_launch_started, on_launch_ended, on_block_started,
                      on_block_ended, on_barrier_reached, on_barrier_released, on_lanes_met, on_frame_entered,
-                     on_heap_changed, on_call_wrote},
+                     on_heap_changed, on_faulted, on_call_wrote},
         .listener = buffers_listener(checker),
         .findings = json_object(),
         .labels = json_object(),

@@ -83,8 +83,8 @@ static struct clock *joined(struct clock_pool *pool, struct clock *a, struct clo
                                                                      : NULL;
     if (!same)
         return new_branch(pool, low, high);
-    low->references--;
-    high->references--;
+    release(pool, low);
+    release(pool, high);
     return retain(same);
 }
 

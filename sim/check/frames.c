@@ -148,7 +148,6 @@ void check_call(const struct visit *visit)
     struct checked_launch *launch = visit->launch;
     const struct instruction *call = visit->op->instruction;
     const struct operand *callee = source_of(call, 0);
-    note_suspect(visit, site_of(visit));
     forbid_doubts(visit, operand_marks(visit, call->result_count), UINT64_MAX, "is called");
     enum builtin builtin = callee->kind == OPERAND_FUNCTION
                                ? builtin_of(launch->program->module->functions.items[callee->index])

@@ -43,7 +43,7 @@ void order_start_block(struct checked_launch *launch, struct checked_block *bloc
     struct clock_pool *pool = &launch->clocks;
     block->now = 1;
     block->settled = block->written_at = block->deferred.count = 0;
-    block->is_now_used = false;
+    block->is_now_used = block->has_polled = false;
     clock_set(pool, &block->known, NULL);
     for (uint32_t i = 0; block->flags.count && i < block->flags.capacity; i++)
         clock_set(pool, (struct clock **)&block->flags.entries[i].value, NULL);
@@ -77,6 +77,13 @@ bool is_ordered_by_flags(const struct visit *visit, uint32_t lane, uint32_t bloc
 {
     return covers(visit->block->known, block, thread, time) ||
            covers(clock_of_lanes(&visit->warp->knowledge, 1U << lane), block, thread, time);
+}
+
+/* A look-back that compacts in place overwrites what earlier blocks have read, with flags but no fence between. That is
+ * safe, since a read is over by the next barrier. The flag itself is not traced. */
+bool is_read_over(const struct visit *visit, struct record read)
+{
+    return visit->block->has_polled && read.time <= clock_time(visit->launch->signalled, read.block);
 }
 
 static void acquire(struct clock_pool *pool, struct knowledge *knowledge, uint32_t lanes, struct clock *clock)
@@ -205,6 +212,9 @@ void order_flags(const struct visit *visit, const struct touch *touch)
     bool takes = visit->traits->observes && (launch->flags.count || visit->block->flags.count);
     bool passes = touch->kind != KIND_LOAD && (knowledge->fenced || knowledge->published);
     uint64_t previous = UINT64_MAX;
+    visit->block->has_polled |= touch->buffer && touch->kind == KIND_LOAD && visit->traits->observes;
+    if (touch->buffer && touch->kind == KIND_STORE)
+        clock_advance(&launch->clocks, &launch->signalled, visit->block->id, visit->block->settled);
     FOR_EACH_BIT (lane, takes || passes ? touch->lanes : 0) {
         uint64_t key = window_of(touch->space) + touch->addresses[lane];
         if (key == previous)

@@ -155,7 +155,7 @@ static bool conflicts(const struct probe *probe, struct record old, uint32_t old
 {
     struct record added = probe->record;
     if (!old.strong || !added.strong)
-        return true;
+        return old.writes || !is_read_over(probe->visit, old);
     return old.block == added.block ? counts_on_lock_step(probe, old, old_site) : old.narrow || added.narrow;
 }
 

@@ -161,6 +161,7 @@ struct checked_block {
     const struct block *block; /* NULL while it is spare */
     uint32_t id;
     uint32_t now, settled; /* as in struct knowledge, for the whole block */
+    bool has_polled;       /* global memory, by a load */
     bool is_now_used;      /* by some access */
     struct clock *known;
     struct map flags; /* what has been released to this block alone, by generic address */
@@ -188,12 +189,13 @@ struct checked_launch {
     struct map site_by_call;
     struct map blocks; /* by the interpreter's block */
     struct checked_block *all_blocks, *spare_blocks, *latest_block;
-    struct map histories; /* by buffer */
-    struct map flags;     /* what has been released to the device, by address */
+    struct map histories;    /* by buffer */
+    struct map flags;        /* what has been released to the device, by address */
+    struct clock *signalled; /* by block: how far it had settled at its last strong store */
     struct clock_pool clocks;
     struct map repeats, verdicts, labels; /* by sites */
     uint64_t accesses_skipped;
-    struct actor latest; /* at the last instruction that could have faulted */
+    struct actor culprit; /* of a fault */
 };
 
 struct checker {
@@ -334,11 +336,6 @@ static inline struct actor actor_of(const struct visit *visit, const struct call
     return (struct actor){site->id, visit->block->id, thread_of(visit->warp, lane)};
 }
 
-static inline void note_suspect(const struct visit *visit, const struct call_site *site)
-{
-    visit->launch->latest = actor_of(visit, site, lowest_bit(visit->lanes));
-}
-
 /* buffers.c */
 struct memory_listener buffers_listener(struct checker *checker);
 void buffers_release(struct checker *checker);
@@ -410,6 +407,7 @@ void check_copies(const struct visit *visit, const struct touch *touch);
 /* order.c */
 void order_start_block(struct checked_launch *launch, struct checked_block *block);
 bool is_ordered_by_flags(const struct visit *visit, uint32_t lane, uint32_t block, uint32_t thread, uint32_t time);
+bool is_read_over(const struct visit *visit, struct record read);
 void order_lanes(struct checked_launch *launch, struct checked_block *block, struct checked_warp *warp, uint32_t lanes);
 void order_arrive(struct checked_launch *launch, struct checked_block *block, const struct checked_warp *warp,
                   struct checked_barrier *barrier);

@@ -67,8 +67,8 @@ static void report_fault_found(struct checked_launch *launch, const struct diag 
     cause = cause ? cause + strlen(lead) : failure->message;
     struct draft *draft = finding_begin(launch, FINDING_FAULT, 0, 0, 1);
     diag_append(&draft->message, "%.*s", (int)strcspn(cause, "\n"), cause);
-    if (launch->latest.site)
-        finding_add_place(launch, draft, launch->latest, "stopped");
+    if (launch->culprit.site)
+        finding_add_place(launch, draft, launch->culprit, "stopped");
     finding_submit(launch, draft, NULL, 0);
 }
 

@@ -4,6 +4,7 @@
 
 #include "isa/names.h"
 #include "sim/exec/control.h"
+#include "sim/exec/observer.h"
 
 enum { MAX_CALLS_SHOWN = 8, MAX_WAITS_SHOWN = 12, MAX_TEXT_SHOWN = 120 };
 
@@ -33,6 +34,7 @@ bool report_fault(const struct lanes *lanes, const struct op *op, uint32_t lane,
     diag_vfail_at(diag, kind, program_location(program, pc), format, args);
     va_end(args);
     warp->block->runner->fault_lane = lanes->first_lane + lane;
+    NOTIFY(grid, faulted, warp, lanes->first_lane + lane, pc);
     diag_append(diag, "\n  in kernel %.200s, ", grid->kernel_name);
     describe_index("block", warp->block->index, diag);
     describe_index(", thread", thread_index(warp, lanes->first_lane + lane), diag);

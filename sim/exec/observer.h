@@ -50,6 +50,7 @@ struct observer {
     void (*frame_entered)(void *context, const struct warp *warp, const struct frame *frame);
     /* After a malloc that succeeded; after a free, `bytes` is 0. */
     void (*heap_changed)(void *context, const struct warp *warp, uint32_t lane, uint64_t address, uint64_t bytes);
+    void (*faulted)(void *context, const struct warp *warp, uint32_t lane, uint32_t pc);
     /* A built-in function has stored a result at a generic address. */
     void (*call_wrote)(void *context, const struct warp *warp, uint32_t lane, uint64_t address, uint64_t bytes);
 };

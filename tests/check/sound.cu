@@ -211,6 +211,19 @@ CASE(chain_of_blocks, 8, 32) {
     }
 }
 
+CASE(compaction_in_place, 4, 64) {
+    volatile int *done = b;
+    int value = a[ID];
+    __syncthreads();
+    if (T == 0) {
+        while (blockIdx.x && !done[blockIdx.x - 1]) {}
+        done[blockIdx.x] = 1;
+    }
+    __syncthreads();
+    if (value % 2)
+        a[value / 2] = value;
+}
+
 CASE(loop_around_compare_and_swap, 4, 64) {
     unsigned long long *total = (unsigned long long *)b, old = *total, assumed;
     do {

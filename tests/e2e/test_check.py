@@ -40,9 +40,14 @@ class Findings(CheckCase):
 
     def test_an_undefined_value_has_its_source_and_its_use(self):
         text, document = self.check_planted("global_decides_branch")
-        self.assertEqual([place["action"] for place in document["findings"][0]["places"]],
-                         ["read", "the value decides a branch"])
+        self.assertEqual(
+            [place["action"] for place in document["findings"][0]["places"]], ["read", "the value decides a branch"]
+        )
         self.assertIn("into buffer 'fresh'", text)
+
+    def test_a_fault_names_its_thread(self):
+        (finding,) = self.check_planted("failed_assertion")[1]["findings"]
+        self.assertEqual((finding["kind"], finding["places"][0]["thread"]), ("fault", [31, 0, 0]))
 
     def test_repeats_fold_across_threads_and_launches(self):
         text, document = self.check_planted("global_atomic_past_end", repeat=3)
@@ -101,7 +106,11 @@ class Suppressions(CheckCase):
     def test_bad_rules(self):
         launch = ["check", PROGRAMS / "saxpy" / "launch.yaml", "--suppressions", "known.txt"]
         self.assert_refused(launch, "known.txt")
-        for rules, cause in ((b"\nraces k", "did you mean 'race'"), (b"\nrace", "needs a kernel"), (b"\nrace \xff", "UTF-8")):
+        for rules, cause in (
+            (b"\nraces k", "did you mean 'race'"),
+            (b"\nrace", "needs a kernel"),
+            (b"\nrace \xff", "UTF-8"),
+        ):
             self.write("known.txt", rules)
             self.assert_refused(launch, "known.txt:2", cause)
 
@@ -138,6 +147,11 @@ class Programs(CheckCase):
         self.assertEqual(kinds, ["use-after-free", "leak"])
         self.assertIn("into allocation 1, the kernel's argument 3 (256 bytes)", text)
         self.assertIn("256 bytes in 1 allocation never freed", text)
+
+    def test_a_reset_shows_what_it_frees(self):
+        text, kinds = self.check_client("fresh(), fresh(), must(cuda.cuDevicePrimaryCtxReset_v2(0))", 0)
+        self.assertEqual(kinds, ["leak"])
+        self.assertIn("512 bytes in 2 allocations", text)
 
     def test_copies_and_fills_initialise_just_what_they_cover(self):
         body = """

@@ -45,7 +45,9 @@ class Shuffle(KernelCase):
 
     def test_a_deadlock_is_still_found(self):
         body = "wait: ld.volatile.global.u32 %r2, [%data]; setp.eq.u32 %p0, %r2, 0; @%p0 bra wait;"
-        self.assertIn("deadlock", self.run_body(body, "--functional", "--shuffle", "1", grid=3, block=96, status=1).stderr)
+        self.assertIn(
+            "deadlock", self.run_body(body, "--functional", "--shuffle", "1", grid=3, block=96, status=1).stderr
+        )
 
     def test_the_seed_is_a_number(self):
         self.assert_refused(["run", "--shuffle", "often", PROGRAMS / "saxpy" / "launch.yaml"], "--shuffle", "often")

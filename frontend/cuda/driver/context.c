@@ -73,6 +73,14 @@ static CUcontext create_context(struct driver *driver)
     return context;
 }
 
+static CUresult reset_primary(struct driver *driver)
+{
+    contexts_settle(driver);
+    bool noted = runner_note_leaks(&driver->runner, &driver->diag);
+    empty_context(driver, driver->primary);
+    return noted ? CUDA_SUCCESS : report_failure(&driver->diag, CUDA_ERROR_OUT_OF_MEMORY);
+}
+
 #define ENTER_PRIMARY(device)                          \
     ENTER(NEED_INIT);                                  \
     REQUIRE((device) == 0, CUDA_ERROR_INVALID_DEVICE); \
@@ -91,16 +99,13 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device)
 {
     ENTER_PRIMARY(device);
     REQUIRE(driver->primary->retains, CUDA_ERROR_INVALID_CONTEXT);
-    if (!--driver->primary->retains)
-        empty_context(driver, driver->primary);
-    return CUDA_SUCCESS;
+    return --driver->primary->retains ? CUDA_SUCCESS : reset_primary(driver);
 }
 
 CUresult cuDevicePrimaryCtxReset(CUdevice device)
 {
     ENTER_PRIMARY(device);
-    empty_context(driver, driver->primary);
-    return CUDA_SUCCESS;
+    return reset_primary(driver);
 }
 
 CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, uint32_t flags)
