@@ -71,10 +71,9 @@ static void write_doubt(const struct visit *visit, const struct touch *touch, ui
         return;
     }
     uint32_t shift = 8 * (address % WORD_BYTES);
-    for (uint32_t at = 0; at < bytes; at += WORD_BYTES)
+    for (uint32_t at = 0; at < bytes; at += WORD_BYTES, doubt.bits >>= 8 * WORD_BYTES)
         scratch_put(visit->launch, scratch_of(visit, touch), word_of(touch, lane, address + at),
-                    (uint32_t)(low_bits(8 * bytes) << shift),
-                    (struct doubt){doubt.bits >> 8 * at << shift, doubt.origin});
+                    (uint32_t)(low_bits(8 * bytes) << shift), (struct doubt){doubt.bits << shift, doubt.origin});
 }
 
 /* Whether the lanes are close together, and all between them is defined. */
