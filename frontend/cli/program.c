@@ -16,6 +16,7 @@
 #define DRIVER_NAME "libcuda.so.1"
 #define REDIRECT_NAME "simtlab-redirect.so"
 #define OPENCL_DRIVER_NAME "libsimtlab-opencl.so"
+#define OPENCL_ICD_NAME "by-name.icd"
 #define SEARCH_VARIABLE "LD_LIBRARY_PATH"
 
 /* Relative to the executable's folder: in the build tree, and once installed. */
@@ -81,18 +82,17 @@ static bool put_driver_first(struct diag *diag)
 #endif
 }
 
-/* Its only platform. Debian's loader reads the first variable; that of Khronos finds no folder there, and reads the
- * second. */
+/* The only platform: every loader takes a folder of .icd files, and ours has a bare name, so the tree can be moved. */
 static bool choose_opencl_driver(struct diag *diag)
 {
 #ifdef HAVE_OPENCL
-    char folder[PATH_MAX], path[2 * PATH_MAX];
-    if (!find_own_file((const char *const[]){BUILT_OPENCL_FOLDER, INSTALLED_DRIVER_FOLDER}, 2, OPENCL_DRIVER_NAME,
-                       folder, diag))
-        return false;
-    snprintf(path, sizeof path, "%s/" OPENCL_DRIVER_NAME, folder);
-    return (setenv("OCL_ICD_VENDORS", path, 1) == 0 && setenv("OCL_ICD_FILENAMES", path, 1) == 0) ||
-           diag_no_memory(diag);
+    char library[PATH_MAX], vendors[PATH_MAX];
+    return find_own_file((const char *const[]){BUILT_OPENCL_FOLDER, INSTALLED_DRIVER_FOLDER}, 2, OPENCL_DRIVER_NAME,
+                         library, diag) &&
+           find_own_file((const char *const[]){BUILT_VENDORS_FOLDER, INSTALLED_DRIVER_FOLDER}, 2, OPENCL_ICD_NAME,
+                         vendors, diag) &&
+           set_list(SEARCH_VARIABLE, library, getenv(SEARCH_VARIABLE), diag) &&
+           set_list("OCL_ICD_VENDORS", vendors, NULL, diag) && unsetenv("OCL_ICD_FILENAMES") == 0;
 #else
     (void)diag;
     return true;
@@ -153,7 +153,7 @@ static bool run_to_end(char *const *argv, int *status, struct diag *diag)
 bool program_run(char *const *argv, const struct run_settings *settings, const struct run_hooks *hooks, int *status,
                  struct diag *diag)
 {
-    FILE *spool = put_driver_first(diag) && choose_opencl_driver(diag) && settings_export(settings, diag)
+    FILE *spool = choose_opencl_driver(diag) && put_driver_first(diag) && settings_export(settings, diag)
                       ? spool_create(diag)
                       : NULL;
     if (!spool)

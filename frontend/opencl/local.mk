@@ -7,14 +7,16 @@ opencl_extension_flag = -cl-ext=-all$(subst $() ,,$(addprefix $(opencl_comma)+,$
 opencl_comma = ,
 opencl_target = --target=nvptx64-nvidia-nvcl -march=sm_75
 AM_CPPFLAGS += -DOPENCL_EXTENSIONS='"$(strip $(opencl_extensions))"' -DOPENCL_C_EXTENSIONS='"$(opencl_extension_flag)"' \
-	-DOPENCL_TARGET_FLAGS='$(opencl_target:%="%",)' -DBUILT_OPENCL_FOLDER='"frontend/opencl/.libs"'
+	-DOPENCL_TARGET_FLAGS='$(opencl_target:%="%",)' -DBUILT_OPENCL_FOLDER='"frontend/opencl/.libs"' \
+	-DBUILT_VENDORS_FOLDER='"$(built_vendors_folder)"'
+built_vendors_folder = $(shell realpath -m --relative-to=. '$(srcdir)/frontend/opencl')
 
 opencl_builtins = frontend/opencl/builtins/builtins.cl frontend/opencl/builtins/arithmetic.cl \
 	frontend/opencl/builtins/atomics.cl frontend/opencl/builtins/enqueue.cl frontend/opencl/builtins/groups.cl \
 	frontend/opencl/builtins/images.cl frontend/opencl/builtins/memory.cl frontend/opencl/builtins/pipes.cl \
 	frontend/opencl/builtins/texels.cl frontend/opencl/builtins/work_items.cl frontend/opencl/layouts.h
 EXTRA_DIST += $(opencl_builtins)
-CLEANFILES += frontend/opencl/builtins.bc frontend/opencl/builtins_bitcode.c frontend/opencl/simtlab.icd
+CLEANFILES += frontend/opencl/builtins.bc frontend/opencl/builtins_bitcode.c frontend/opencl/vendors/simtlab.icd
 
 # With clang's whole header, since a function that we define would hide those of its name that clang declares on demand.
 frontend/opencl/builtins.bc: $(opencl_builtins) sim/device/environment.h frontend/opencl/local.mk
@@ -51,12 +53,16 @@ frontend_opencl_libsimtlab_opencl_la_LDFLAGS = -module -avoid-version -Wl,-z,nod
 	-export-symbols-regex '^clGetExtensionFunctionAddress$$'
 AM_CPPFLAGS += $(OPENCL_CFLAGS)
 
-# Not in /etc/OpenCL/vendors, where every OpenCL program on the machine would find it.
+# For the command, which puts this folder on its child's library path.
+opencl_driverdir = $(pkglibdir)
+dist_opencl_driver_DATA = frontend/opencl/by-name.icd
+
+# For users, and not in /etc/OpenCL/vendors, where every OpenCL program on the machine would find it.
 vendorsdir = $(pkgdatadir)/vendors
-vendors_DATA = frontend/opencl/simtlab.icd
+vendors_DATA = frontend/opencl/vendors/simtlab.icd
 endif
 
 # Made every time, since `make install` may be given another prefix.
-.PHONY: frontend/opencl/simtlab.icd
-frontend/opencl/simtlab.icd:
-	@$(MKDIR_P) frontend/opencl && rm -f $@ && echo '$(pkglibdir)/libsimtlab-opencl.so' > $@
+.PHONY: frontend/opencl/vendors/simtlab.icd
+frontend/opencl/vendors/simtlab.icd:
+	@$(MKDIR_P) frontend/opencl/vendors && rm -f $@ && echo '$(pkglibdir)/libsimtlab-opencl.so' > $@

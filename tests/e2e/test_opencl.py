@@ -117,6 +117,12 @@ class Sources(Case):
         done = self.simtlab("run", "--quiet", self.write("k.cl", source), *flags)
         self.assertEqual(done.stdout, "1,-2,3|  2.5|0.25,3.00|x|0xff,0x10000000000|65535,65535|end|1\n")
 
+    def test_subnormals_are_flushed_on_request(self):
+        self.write("k.cl", "kernel void k(global float *x) { *x *= 2; }")
+        flags = ["--block", "1", "--buffer", "x:type=u32,values=[3]", "--args", "x", "--print", "x"]
+        for options, expected in ("-Werror", "x[0]: 6\n"), ("-Werror -cl-denorms-are-zero", "x[0]: 0\n"):
+            self.assertEqual(self.simtlab("run", "k.cl", *flags, "--cflags", options).stdout, expected)
+
     def test_errors(self):
         for source, fragment in {
             "kernel void k(void) { oops; }": "k.cl:1:23: error: use of undeclared identifier 'oops'",

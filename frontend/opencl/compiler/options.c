@@ -9,7 +9,7 @@ enum { COMPILING = 1, LINKING = 2, EITHER = COMPILING | LINKING };
 static const struct known_option {
     const char *name;
     uint32_t steps;
-    bool is_for_clang; /* the others are always so, or only allow what is never done */
+    bool is_for_clang; /* as it is; the others are ours, always so, or only allow what is never done */
 } known_options[] = {
     {"-w", COMPILING, true},
     {"-Werror", COMPILING, true},
@@ -21,7 +21,7 @@ static const struct known_option {
     {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILING, true},
     {"-cl-mad-enable", COMPILING, true},
     {"-cl-uniform-work-group-size", COMPILING, true},
-    {"-cl-denorms-are-zero", EITHER, true},
+    {"-cl-denorms-are-zero", EITHER, false},
     {"-cl-no-signed-zeros", EITHER, true},
     {"-cl-unsafe-math-optimizations", EITHER, true},
     {"-cl-finite-math-only", EITHER, true},
@@ -66,6 +66,9 @@ void opencl_read_options(struct opencl_job *job, const char *const *options, boo
         }
         if (find_option(job, *option, compiles)->is_for_clang)
             words_add(job->arena, &job->flags, *option);
+        /* For this target clang ignores the option's own name. */
+        if (!strcmp(*option, "-cl-denorms-are-zero"))
+            WORDS_ADD(job->arena, &job->flags, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign");
         job->unoptimised |= !strcmp(*option, "-cl-opt-disable");
         job->makes_library |= !strcmp(*option, "-create-library");
         job->names_arguments |= !strcmp(*option, "-cl-kernel-arg-info");
