@@ -128,6 +128,7 @@ static cl_int enqueue(const struct submission *submission, const struct work *wo
     free(after);
     if (command && !event->task)
         command_free(command);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the task frees the command
     return event->task ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 

@@ -72,7 +72,7 @@ TEST(every_sampler)
             host_read(&host, data, sizeof got, got);
             for (int i = 0; i < POINTS; i++)
                 assert_true(fabs(got[i].s[0] - sample(mode, filter == CL_FILTER_LINEAR, points[i].s)) < 1e-3 &&
-                            fabs(got[i].s[3] - 1) < 1e-6);
+                            fabsf(got[i].s[3] - 1) < 1e-6F);
         }
     }
 }
