@@ -105,7 +105,6 @@ static void end_task(struct queue *queue, struct task *task, struct task_cost co
     task->ended = true;
     for (size_t i = 0; i < task->after_count; i++)
         task_release(task->after[i]);
-    task_release(task);
     queue->last_hope = 0;
     pthread_cond_broadcast(&queue->for_callers);
 }
@@ -151,6 +150,7 @@ static bool run_next(struct queue *queue)
     pthread_mutex_lock(&queue->lock);
     --*running;
     end_task(queue, task, cost);
+    task_release(task);
     return true;
 }
 
@@ -208,7 +208,7 @@ struct task *queue_submit(struct queue *queue, const struct task_request *reques
     struct task *task = malloc(sizeof *task + request->after_count * sizeof *task->after);
     if (!task)
         return NULL;
-    *task = (struct task){.references = 2,
+    *task = (struct task){.references = 1,
                           .run = request->run,
                           .context = request->context,
                           .on_host = request->on_host,
@@ -221,7 +221,7 @@ struct task *queue_submit(struct queue *queue, const struct task_request *reques
     if (!task->run && is_ready(task)) {
         end_task(queue, task, (struct task_cost){ENGINE_NONE});
     } else {
-        *queue->last_link = task;
+        *queue->last_link = task_retain(task);
         queue->last_link = &task->next;
         pthread_cond_signal(&queue->for_workers);
     }

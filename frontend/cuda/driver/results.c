@@ -5,8 +5,8 @@ static const struct result_text {
     CUresult value;
     const char *name, *meaning;
 } result_texts[] = {
-#define ERROR(value, name, runtime_name, meaning) {name, #name, meaning},
-#define RUNTIME_ERROR(...)
+#define CUDA_CODE(value, name, runtime_name, meaning) {name, #name, meaning},
+#define CUDA_RUNTIME_CODE(...)
 #include "frontend/cuda/include/cuda_errors.def"
 };
 

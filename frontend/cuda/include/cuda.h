@@ -7,104 +7,104 @@
 #define CUDA_VERSION 13000
 
 /* `version` is the suffix of the symbol that CUDA 13 gives the call. */
-#define CU_CALL(name, version, parameters) CUresult name parameters SIMTLAB_SYMBOL(#name #version)
+#define CU_DECL(name, version, parameters) CUresult name parameters SIMTLAB_SYMBOL(#name #version)
 #define CU_STREAM_CALL(name, version, parameters) CUresult name parameters SIMTLAB_SYMBOL(#name #version SIMTLAB_PTSZ)
 #define CU_SYNC_CALL(name, version, parameters) CUresult name parameters SIMTLAB_SYMBOL(#name #version SIMTLAB_PTDS)
 
 SIMTLAB_BEGIN_C
 // clang-format off
 
-CU_CALL(cuInit, , (unsigned flags));
-CU_CALL(cuDriverGetVersion, , (int *version));
-CU_CALL(cuGetErrorName, , (CUresult result, const char **name));
-CU_CALL(cuGetErrorString, , (CUresult result, const char **text));
-CU_CALL(cuGetProcAddress, _v2, (const char *name, void **function, int version, cuuint64_t flags,
+CU_DECL(cuInit, , (unsigned flags));
+CU_DECL(cuDriverGetVersion, , (int *version));
+CU_DECL(cuGetErrorName, , (CUresult result, const char **name));
+CU_DECL(cuGetErrorString, , (CUresult result, const char **text));
+CU_DECL(cuGetProcAddress, _v2, (const char *name, void **function, int version, cuuint64_t flags,
                                 CUdriverProcAddressQueryResult *status));
-CU_CALL(cuGetExportTable, , (const void **table, const CUuuid *id));
-CU_CALL(cuProfilerStart, , (void));
-CU_CALL(cuProfilerStop, , (void));
+CU_DECL(cuGetExportTable, , (const void **table, const CUuuid *id));
+CU_DECL(cuProfilerStart, , (void));
+CU_DECL(cuProfilerStop, , (void));
 
 /* Devices */
-CU_CALL(cuDeviceGet, , (CUdevice *device, int ordinal));
-CU_CALL(cuDeviceGetCount, , (int *count));
-CU_CALL(cuDeviceGetName, , (char *name, int length, CUdevice device));
-CU_CALL(cuDeviceGetUuid, _v2, (CUuuid *uuid, CUdevice device));
-CU_CALL(cuDeviceGetPCIBusId, , (char *id, int length, CUdevice device));
-CU_CALL(cuDeviceTotalMem, _v2, (size_t *bytes, CUdevice device));
-CU_CALL(cuDeviceGetAttribute, , (int *value, CUdevice_attribute attribute, CUdevice device));
-CU_CALL(cuDeviceComputeCapability, , (int *major, int *minor, CUdevice device));
-CU_CALL(cuDeviceCanAccessPeer, , (int *can, CUdevice device, CUdevice peer));
+CU_DECL(cuDeviceGet, , (CUdevice *device, int ordinal));
+CU_DECL(cuDeviceGetCount, , (int *count));
+CU_DECL(cuDeviceGetName, , (char *name, int length, CUdevice device));
+CU_DECL(cuDeviceGetUuid, _v2, (CUuuid *uuid, CUdevice device));
+CU_DECL(cuDeviceGetPCIBusId, , (char *id, int length, CUdevice device));
+CU_DECL(cuDeviceTotalMem, _v2, (size_t *bytes, CUdevice device));
+CU_DECL(cuDeviceGetAttribute, , (int *value, CUdevice_attribute attribute, CUdevice device));
+CU_DECL(cuDeviceComputeCapability, , (int *major, int *minor, CUdevice device));
+CU_DECL(cuDeviceCanAccessPeer, , (int *can, CUdevice device, CUdevice peer));
 
 /* Contexts */
-CU_CALL(cuDevicePrimaryCtxRetain, , (CUcontext *context, CUdevice device));
-CU_CALL(cuDevicePrimaryCtxRelease, _v2, (CUdevice device));
-CU_CALL(cuDevicePrimaryCtxReset, _v2, (CUdevice device));
-CU_CALL(cuDevicePrimaryCtxSetFlags, _v2, (CUdevice device, unsigned flags));
-CU_CALL(cuDevicePrimaryCtxGetState, , (CUdevice device, unsigned *flags, int *active));
-CU_CALL(cuCtxCreate, _v4, (CUcontext *context, CUctxCreateParams *params, unsigned flags, CUdevice device));
-CU_CALL(cuCtxDestroy, _v2, (CUcontext context));
-CU_CALL(cuCtxPushCurrent, _v2, (CUcontext context));
-CU_CALL(cuCtxPopCurrent, _v2, (CUcontext *context));
-CU_CALL(cuCtxSetCurrent, , (CUcontext context));
-CU_CALL(cuCtxGetCurrent, , (CUcontext *context));
-CU_CALL(cuCtxGetDevice, , (CUdevice *device));
-CU_CALL(cuCtxGetFlags, , (unsigned *flags));
-CU_CALL(cuCtxGetId, , (CUcontext context, unsigned long long *id));
-CU_CALL(cuCtxGetApiVersion, , (CUcontext context, unsigned *version));
-CU_CALL(cuCtxSynchronize, , (void));
-CU_CALL(cuCtxSetLimit, , (CUlimit limit, size_t value));
-CU_CALL(cuCtxGetLimit, , (size_t *value, CUlimit limit));
-CU_CALL(cuCtxSetCacheConfig, , (CUfunc_cache preference));
-CU_CALL(cuCtxGetCacheConfig, , (CUfunc_cache *preference));
-CU_CALL(cuCtxGetStreamPriorityRange, , (int *least, int *greatest));
-CU_CALL(cuCtxResetPersistingL2Cache, , (void));
-CU_CALL(cuCtxEnablePeerAccess, , (CUcontext peer, unsigned flags));
-CU_CALL(cuCtxDisablePeerAccess, , (CUcontext peer));
+CU_DECL(cuDevicePrimaryCtxRetain, , (CUcontext *context, CUdevice device));
+CU_DECL(cuDevicePrimaryCtxRelease, _v2, (CUdevice device));
+CU_DECL(cuDevicePrimaryCtxReset, _v2, (CUdevice device));
+CU_DECL(cuDevicePrimaryCtxSetFlags, _v2, (CUdevice device, unsigned flags));
+CU_DECL(cuDevicePrimaryCtxGetState, , (CUdevice device, unsigned *flags, int *active));
+CU_DECL(cuCtxCreate, _v4, (CUcontext *context, CUctxCreateParams *params, unsigned flags, CUdevice device));
+CU_DECL(cuCtxDestroy, _v2, (CUcontext context));
+CU_DECL(cuCtxPushCurrent, _v2, (CUcontext context));
+CU_DECL(cuCtxPopCurrent, _v2, (CUcontext *context));
+CU_DECL(cuCtxSetCurrent, , (CUcontext context));
+CU_DECL(cuCtxGetCurrent, , (CUcontext *context));
+CU_DECL(cuCtxGetDevice, , (CUdevice *device));
+CU_DECL(cuCtxGetFlags, , (unsigned *flags));
+CU_DECL(cuCtxGetId, , (CUcontext context, unsigned long long *id));
+CU_DECL(cuCtxGetApiVersion, , (CUcontext context, unsigned *version));
+CU_DECL(cuCtxSynchronize, , (void));
+CU_DECL(cuCtxSetLimit, , (CUlimit limit, size_t value));
+CU_DECL(cuCtxGetLimit, , (size_t *value, CUlimit limit));
+CU_DECL(cuCtxSetCacheConfig, , (CUfunc_cache preference));
+CU_DECL(cuCtxGetCacheConfig, , (CUfunc_cache *preference));
+CU_DECL(cuCtxGetStreamPriorityRange, , (int *least, int *greatest));
+CU_DECL(cuCtxResetPersistingL2Cache, , (void));
+CU_DECL(cuCtxEnablePeerAccess, , (CUcontext peer, unsigned flags));
+CU_DECL(cuCtxDisablePeerAccess, , (CUcontext peer));
 
 /* Modules and linking */
-CU_CALL(cuModuleLoad, , (CUmodule *module, const char *path));
-CU_CALL(cuModuleLoadData, , (CUmodule *module, const void *image));
-CU_CALL(cuModuleLoadDataEx, , (CUmodule *module, const void *image, unsigned option_count, CUjit_option *options,
+CU_DECL(cuModuleLoad, , (CUmodule *module, const char *path));
+CU_DECL(cuModuleLoadData, , (CUmodule *module, const void *image));
+CU_DECL(cuModuleLoadDataEx, , (CUmodule *module, const void *image, unsigned option_count, CUjit_option *options,
                                void **values));
-CU_CALL(cuModuleLoadFatBinary, , (CUmodule *module, const void *image));
-CU_CALL(cuModuleUnload, , (CUmodule module));
-CU_CALL(cuModuleGetFunction, , (CUfunction *function, CUmodule module, const char *name));
-CU_CALL(cuModuleGetGlobal, _v2, (CUdeviceptr *address, size_t *size, CUmodule module, const char *name));
-CU_CALL(cuLibraryLoadData, , (CUlibrary *library, const void *image, CUjit_option *options, void **values,
+CU_DECL(cuModuleLoadFatBinary, , (CUmodule *module, const void *image));
+CU_DECL(cuModuleUnload, , (CUmodule module));
+CU_DECL(cuModuleGetFunction, , (CUfunction *function, CUmodule module, const char *name));
+CU_DECL(cuModuleGetGlobal, _v2, (CUdeviceptr *address, size_t *size, CUmodule module, const char *name));
+CU_DECL(cuLibraryLoadData, , (CUlibrary *library, const void *image, CUjit_option *options, void **values,
                               unsigned option_count, CUlibraryOption *library_options, void **library_values,
                               unsigned library_option_count));
-CU_CALL(cuLibraryUnload, , (CUlibrary library));
-CU_CALL(cuLibraryGetKernel, , (CUkernel *kernel, CUlibrary library, const char *name));
-CU_CALL(cuLibraryGetModule, , (CUmodule *module, CUlibrary library));
-CU_CALL(cuLibraryGetGlobal, , (CUdeviceptr *address, size_t *size, CUlibrary library, const char *name));
-CU_CALL(cuKernelGetFunction, , (CUfunction *function, CUkernel kernel));
-CU_CALL(cuKernelGetAttribute, , (int *value, CUfunction_attribute attribute, CUkernel kernel, CUdevice device));
-CU_CALL(cuKernelSetAttribute, , (CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device));
-CU_CALL(cuKernelGetName, , (const char **name, CUkernel kernel));
-CU_CALL(cuKernelGetParamInfo, , (CUkernel kernel, size_t index, size_t *offset, size_t *size));
-CU_CALL(cuLinkCreate, _v2, (unsigned option_count, CUjit_option *options, void **values, CUlinkState *state));
-CU_CALL(cuLinkAddData, _v2, (CUlinkState state, CUjitInputType type, void *data, size_t size, const char *name,
+CU_DECL(cuLibraryUnload, , (CUlibrary library));
+CU_DECL(cuLibraryGetKernel, , (CUkernel *kernel, CUlibrary library, const char *name));
+CU_DECL(cuLibraryGetModule, , (CUmodule *module, CUlibrary library));
+CU_DECL(cuLibraryGetGlobal, , (CUdeviceptr *address, size_t *size, CUlibrary library, const char *name));
+CU_DECL(cuKernelGetFunction, , (CUfunction *function, CUkernel kernel));
+CU_DECL(cuKernelGetAttribute, , (int *value, CUfunction_attribute attribute, CUkernel kernel, CUdevice device));
+CU_DECL(cuKernelSetAttribute, , (CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device));
+CU_DECL(cuKernelGetName, , (const char **name, CUkernel kernel));
+CU_DECL(cuKernelGetParamInfo, , (CUkernel kernel, size_t index, size_t *offset, size_t *size));
+CU_DECL(cuLinkCreate, _v2, (unsigned option_count, CUjit_option *options, void **values, CUlinkState *state));
+CU_DECL(cuLinkAddData, _v2, (CUlinkState state, CUjitInputType type, void *data, size_t size, const char *name,
                              unsigned option_count, CUjit_option *options, void **values));
-CU_CALL(cuLinkAddFile, _v2, (CUlinkState state, CUjitInputType type, const char *path, unsigned option_count,
+CU_DECL(cuLinkAddFile, _v2, (CUlinkState state, CUjitInputType type, const char *path, unsigned option_count,
                              CUjit_option *options, void **values));
-CU_CALL(cuLinkComplete, , (CUlinkState state, void **image, size_t *size));
-CU_CALL(cuLinkDestroy, , (CUlinkState state));
+CU_DECL(cuLinkComplete, , (CUlinkState state, void **image, size_t *size));
+CU_DECL(cuLinkDestroy, , (CUlinkState state));
 
 /* Functions and launches */
-CU_CALL(cuFuncGetAttribute, , (int *value, CUfunction_attribute attribute, CUfunction function));
-CU_CALL(cuFuncSetAttribute, , (CUfunction function, CUfunction_attribute attribute, int value));
-CU_CALL(cuFuncSetCacheConfig, , (CUfunction function, CUfunc_cache preference));
-CU_CALL(cuFuncGetName, , (const char **name, CUfunction function));
-CU_CALL(cuFuncGetParamInfo, , (CUfunction function, size_t index, size_t *offset, size_t *size));
-CU_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, , (int *blocks, CUfunction function, int threads, size_t shared));
-CU_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, , (int *blocks, CUfunction function, int threads,
+CU_DECL(cuFuncGetAttribute, , (int *value, CUfunction_attribute attribute, CUfunction function));
+CU_DECL(cuFuncSetAttribute, , (CUfunction function, CUfunction_attribute attribute, int value));
+CU_DECL(cuFuncSetCacheConfig, , (CUfunction function, CUfunc_cache preference));
+CU_DECL(cuFuncGetName, , (const char **name, CUfunction function));
+CU_DECL(cuFuncGetParamInfo, , (CUfunction function, size_t index, size_t *offset, size_t *size));
+CU_DECL(cuOccupancyMaxActiveBlocksPerMultiprocessor, , (int *blocks, CUfunction function, int threads, size_t shared));
+CU_DECL(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, , (int *blocks, CUfunction function, int threads,
                                                                  size_t shared, unsigned flags));
-CU_CALL(cuOccupancyMaxPotentialBlockSize, , (int *blocks, int *threads, CUfunction function,
+CU_DECL(cuOccupancyMaxPotentialBlockSize, , (int *blocks, int *threads, CUfunction function,
                                              CUoccupancyB2DSize shared_for, size_t shared, int most_threads));
-CU_CALL(cuOccupancyMaxPotentialBlockSizeWithFlags, , (int *blocks, int *threads, CUfunction function,
+CU_DECL(cuOccupancyMaxPotentialBlockSizeWithFlags, , (int *blocks, int *threads, CUfunction function,
                                                       CUoccupancyB2DSize shared_for, size_t shared, int most_threads,
                                                       unsigned flags));
-CU_CALL(cuOccupancyAvailableDynamicSMemPerBlock, , (size_t *shared, CUfunction function, int blocks, int threads));
+CU_DECL(cuOccupancyAvailableDynamicSMemPerBlock, , (size_t *shared, CUfunction function, int blocks, int threads));
 CU_STREAM_CALL(cuLaunchKernel, , (CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
                                   CUstream stream, void **args, void **extra));
@@ -115,23 +115,23 @@ CU_STREAM_CALL(cuLaunchKernelEx, , (const CUlaunchConfig *config, CUfunction fun
 CU_STREAM_CALL(cuLaunchHostFunc, , (CUstream stream, CUhostFn function, void *data));
 
 /* Memory */
-CU_CALL(cuMemGetInfo, _v2, (size_t *available, size_t *total));
-CU_CALL(cuMemAlloc, _v2, (CUdeviceptr *address, size_t size));
-CU_CALL(cuMemAllocPitch, _v2, (CUdeviceptr *address, size_t *pitch, size_t width, size_t height, unsigned element));
-CU_CALL(cuMemAllocManaged, , (CUdeviceptr *address, size_t size, unsigned flags));
-CU_CALL(cuMemFree, _v2, (CUdeviceptr address));
-CU_CALL(cuMemAllocHost, _v2, (void **pointer, size_t size));
-CU_CALL(cuMemHostAlloc, , (void **pointer, size_t size, unsigned flags));
-CU_CALL(cuMemFreeHost, , (void *pointer));
-CU_CALL(cuMemHostRegister, _v2, (void *pointer, size_t size, unsigned flags));
-CU_CALL(cuMemHostUnregister, , (void *pointer));
-CU_CALL(cuMemHostGetDevicePointer, _v2, (CUdeviceptr *address, void *pointer, unsigned flags));
-CU_CALL(cuMemHostGetFlags, , (unsigned *flags, void *pointer));
-CU_CALL(cuMemGetAddressRange, _v2, (CUdeviceptr *base, size_t *size, CUdeviceptr address));
-CU_CALL(cuPointerGetAttribute, , (void *value, CUpointer_attribute attribute, CUdeviceptr address));
-CU_CALL(cuPointerGetAttributes, , (unsigned count, CUpointer_attribute *attributes, void **values,
+CU_DECL(cuMemGetInfo, _v2, (size_t *available, size_t *total));
+CU_DECL(cuMemAlloc, _v2, (CUdeviceptr *address, size_t size));
+CU_DECL(cuMemAllocPitch, _v2, (CUdeviceptr *address, size_t *pitch, size_t width, size_t height, unsigned element));
+CU_DECL(cuMemAllocManaged, , (CUdeviceptr *address, size_t size, unsigned flags));
+CU_DECL(cuMemFree, _v2, (CUdeviceptr address));
+CU_DECL(cuMemAllocHost, _v2, (void **pointer, size_t size));
+CU_DECL(cuMemHostAlloc, , (void **pointer, size_t size, unsigned flags));
+CU_DECL(cuMemFreeHost, , (void *pointer));
+CU_DECL(cuMemHostRegister, _v2, (void *pointer, size_t size, unsigned flags));
+CU_DECL(cuMemHostUnregister, , (void *pointer));
+CU_DECL(cuMemHostGetDevicePointer, _v2, (CUdeviceptr *address, void *pointer, unsigned flags));
+CU_DECL(cuMemHostGetFlags, , (unsigned *flags, void *pointer));
+CU_DECL(cuMemGetAddressRange, _v2, (CUdeviceptr *base, size_t *size, CUdeviceptr address));
+CU_DECL(cuPointerGetAttribute, , (void *value, CUpointer_attribute attribute, CUdeviceptr address));
+CU_DECL(cuPointerGetAttributes, , (unsigned count, CUpointer_attribute *attributes, void **values,
                                    CUdeviceptr address));
-CU_CALL(cuMemAdvise, _v2, (CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location));
+CU_DECL(cuMemAdvise, _v2, (CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location));
 CU_STREAM_CALL(cuMemPrefetchAsync, _v2, (CUdeviceptr address, size_t size, CUmemLocation location, unsigned flags,
                                          CUstream stream));
 CU_STREAM_CALL(cuStreamAttachMemAsync, , (CUstream stream, CUdeviceptr address, size_t size, unsigned flags));
@@ -140,13 +140,13 @@ CU_STREAM_CALL(cuStreamAttachMemAsync, , (CUstream stream, CUdeviceptr address, 
 CU_STREAM_CALL(cuMemAllocAsync, , (CUdeviceptr *address, size_t size, CUstream stream));
 CU_STREAM_CALL(cuMemAllocFromPoolAsync, , (CUdeviceptr *address, size_t size, CUmemoryPool pool, CUstream stream));
 CU_STREAM_CALL(cuMemFreeAsync, , (CUdeviceptr address, CUstream stream));
-CU_CALL(cuDeviceGetDefaultMemPool, , (CUmemoryPool *pool, CUdevice device));
-CU_CALL(cuDeviceGetMemPool, , (CUmemoryPool *pool, CUdevice device));
-CU_CALL(cuMemPoolCreate, , (CUmemoryPool *pool, const CUmemPoolProps *properties));
-CU_CALL(cuMemPoolDestroy, , (CUmemoryPool pool));
-CU_CALL(cuMemPoolTrimTo, , (CUmemoryPool pool, size_t kept));
-CU_CALL(cuMemPoolSetAttribute, , (CUmemoryPool pool, CUmemPool_attribute attribute, void *value));
-CU_CALL(cuMemPoolGetAttribute, , (CUmemoryPool pool, CUmemPool_attribute attribute, void *value));
+CU_DECL(cuDeviceGetDefaultMemPool, , (CUmemoryPool *pool, CUdevice device));
+CU_DECL(cuDeviceGetMemPool, , (CUmemoryPool *pool, CUdevice device));
+CU_DECL(cuMemPoolCreate, , (CUmemoryPool *pool, const CUmemPoolProps *properties));
+CU_DECL(cuMemPoolDestroy, , (CUmemoryPool pool));
+CU_DECL(cuMemPoolTrimTo, , (CUmemoryPool pool, size_t kept));
+CU_DECL(cuMemPoolSetAttribute, , (CUmemoryPool pool, CUmemPool_attribute attribute, void *value));
+CU_DECL(cuMemPoolGetAttribute, , (CUmemoryPool pool, CUmemPool_attribute attribute, void *value));
 
 /* Copies and fills */
 CU_SYNC_CALL(cuMemcpy, , (CUdeviceptr to, CUdeviceptr from, size_t size));
@@ -174,9 +174,9 @@ CU_FILL_CALLS(16);
 CU_FILL_CALLS(32);
 
 /* Streams and events */
-CU_CALL(cuStreamCreate, , (CUstream *stream, unsigned flags));
-CU_CALL(cuStreamCreateWithPriority, , (CUstream *stream, unsigned flags, int priority));
-CU_CALL(cuStreamDestroy, _v2, (CUstream stream));
+CU_DECL(cuStreamCreate, , (CUstream *stream, unsigned flags));
+CU_DECL(cuStreamCreateWithPriority, , (CUstream *stream, unsigned flags, int priority));
+CU_DECL(cuStreamDestroy, _v2, (CUstream stream));
 CU_STREAM_CALL(cuStreamGetFlags, , (CUstream stream, unsigned *flags));
 CU_STREAM_CALL(cuStreamGetPriority, , (CUstream stream, int *priority));
 CU_STREAM_CALL(cuStreamGetId, , (CUstream stream, unsigned long long *id));
@@ -188,13 +188,13 @@ CU_STREAM_CALL(cuStreamQuery, , (CUstream stream));
 CU_STREAM_CALL(cuStreamSynchronize, , (CUstream stream));
 CU_STREAM_CALL(cuStreamWaitEvent, , (CUstream stream, CUevent event, unsigned flags));
 CU_STREAM_CALL(cuStreamAddCallback, , (CUstream stream, CUstreamCallback callback, void *data, unsigned flags));
-CU_CALL(cuEventCreate, , (CUevent *event, unsigned flags));
-CU_CALL(cuEventDestroy, _v2, (CUevent event));
+CU_DECL(cuEventCreate, , (CUevent *event, unsigned flags));
+CU_DECL(cuEventDestroy, _v2, (CUevent event));
 CU_STREAM_CALL(cuEventRecord, , (CUevent event, CUstream stream));
 CU_STREAM_CALL(cuEventRecordWithFlags, , (CUevent event, CUstream stream, unsigned flags));
-CU_CALL(cuEventQuery, , (CUevent event));
-CU_CALL(cuEventSynchronize, , (CUevent event));
-CU_CALL(cuEventElapsedTime, _v2, (float *milliseconds, CUevent start, CUevent end));
+CU_DECL(cuEventQuery, , (CUevent event));
+CU_DECL(cuEventSynchronize, , (CUevent event));
+CU_DECL(cuEventElapsedTime, _v2, (float *milliseconds, CUevent start, CUevent end));
 
 /* Graphs */
 CU_STREAM_CALL(cuStreamBeginCapture, _v2, (CUstream stream, CUstreamCaptureMode mode));
@@ -203,47 +203,47 @@ CU_STREAM_CALL(cuStreamIsCapturing, , (CUstream stream, CUstreamCaptureStatus *s
 CU_STREAM_CALL(cuStreamGetCaptureInfo, _v3, (CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
                                              CUgraph *graph, const CUgraphNode **tips, const CUgraphEdgeData **edges,
                                              size_t *count));
-CU_CALL(cuThreadExchangeStreamCaptureMode, , (CUstreamCaptureMode *mode));
-CU_CALL(cuGraphCreate, , (CUgraph *graph, unsigned flags));
-CU_CALL(cuGraphDestroy, , (CUgraph graph));
-CU_CALL(cuGraphClone, , (CUgraph *clone, CUgraph graph));
+CU_DECL(cuThreadExchangeStreamCaptureMode, , (CUstreamCaptureMode *mode));
+CU_DECL(cuGraphCreate, , (CUgraph *graph, unsigned flags));
+CU_DECL(cuGraphDestroy, , (CUgraph graph));
+CU_DECL(cuGraphClone, , (CUgraph *clone, CUgraph graph));
 #define CU_NEW_NODE CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count
-CU_CALL(cuGraphAddEmptyNode, , (CU_NEW_NODE));
-CU_CALL(cuGraphAddKernelNode, _v2, (CU_NEW_NODE, const CUDA_KERNEL_NODE_PARAMS *params));
-CU_CALL(cuGraphAddMemcpyNode, , (CU_NEW_NODE, const CUDA_MEMCPY3D *params, CUcontext context));
-CU_CALL(cuGraphAddMemsetNode, , (CU_NEW_NODE, const CUDA_MEMSET_NODE_PARAMS *params, CUcontext context));
-CU_CALL(cuGraphAddHostNode, , (CU_NEW_NODE, const CUDA_HOST_NODE_PARAMS *params));
-CU_CALL(cuGraphAddChildGraphNode, , (CU_NEW_NODE, CUgraph child));
-CU_CALL(cuGraphAddEventRecordNode, , (CU_NEW_NODE, CUevent event));
-CU_CALL(cuGraphAddEventWaitNode, , (CU_NEW_NODE, CUevent event));
-CU_CALL(cuGraphAddMemAllocNode, , (CU_NEW_NODE, CUDA_MEM_ALLOC_NODE_PARAMS *params));
-CU_CALL(cuGraphAddMemFreeNode, , (CU_NEW_NODE, CUdeviceptr address));
-CU_CALL(cuGraphAddDependencies, _v2, (CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+CU_DECL(cuGraphAddEmptyNode, , (CU_NEW_NODE));
+CU_DECL(cuGraphAddKernelNode, _v2, (CU_NEW_NODE, const CUDA_KERNEL_NODE_PARAMS *params));
+CU_DECL(cuGraphAddMemcpyNode, , (CU_NEW_NODE, const CUDA_MEMCPY3D *params, CUcontext context));
+CU_DECL(cuGraphAddMemsetNode, , (CU_NEW_NODE, const CUDA_MEMSET_NODE_PARAMS *params, CUcontext context));
+CU_DECL(cuGraphAddHostNode, , (CU_NEW_NODE, const CUDA_HOST_NODE_PARAMS *params));
+CU_DECL(cuGraphAddChildGraphNode, , (CU_NEW_NODE, CUgraph child));
+CU_DECL(cuGraphAddEventRecordNode, , (CU_NEW_NODE, CUevent event));
+CU_DECL(cuGraphAddEventWaitNode, , (CU_NEW_NODE, CUevent event));
+CU_DECL(cuGraphAddMemAllocNode, , (CU_NEW_NODE, CUDA_MEM_ALLOC_NODE_PARAMS *params));
+CU_DECL(cuGraphAddMemFreeNode, , (CU_NEW_NODE, CUdeviceptr address));
+CU_DECL(cuGraphAddDependencies, _v2, (CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
                                       const CUgraphEdgeData *edges, size_t count));
-CU_CALL(cuGraphRemoveDependencies, _v2, (CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+CU_DECL(cuGraphRemoveDependencies, _v2, (CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
                                          const CUgraphEdgeData *edges, size_t count));
-CU_CALL(cuGraphDestroyNode, , (CUgraphNode node));
-CU_CALL(cuGraphGetNodes, , (CUgraph graph, CUgraphNode *nodes, size_t *count));
-CU_CALL(cuGraphGetRootNodes, , (CUgraph graph, CUgraphNode *nodes, size_t *count));
-CU_CALL(cuGraphGetEdges, _v2, (CUgraph graph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edges,
+CU_DECL(cuGraphDestroyNode, , (CUgraphNode node));
+CU_DECL(cuGraphGetNodes, , (CUgraph graph, CUgraphNode *nodes, size_t *count));
+CU_DECL(cuGraphGetRootNodes, , (CUgraph graph, CUgraphNode *nodes, size_t *count));
+CU_DECL(cuGraphGetEdges, _v2, (CUgraph graph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData *edges,
                                size_t *count));
-CU_CALL(cuGraphNodeGetType, , (CUgraphNode node, CUgraphNodeType *type));
-CU_CALL(cuGraphNodeGetDependencies, _v2, (CUgraphNode node, CUgraphNode *nodes, CUgraphEdgeData *edges, size_t *count));
-CU_CALL(cuGraphKernelNodeGetParams, _v2, (CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *params));
-CU_CALL(cuGraphKernelNodeSetParams, _v2, (CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params));
-CU_CALL(cuGraphMemcpyNodeSetParams, , (CUgraphNode node, const CUDA_MEMCPY3D *params));
-CU_CALL(cuGraphMemsetNodeSetParams, , (CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *params));
-CU_CALL(cuGraphHostNodeSetParams, , (CUgraphNode node, const CUDA_HOST_NODE_PARAMS *params));
-CU_CALL(cuGraphInstantiate, WithFlags, (CUgraphExec *exec, CUgraph graph, unsigned long long flags));
-CU_CALL(cuGraphExecDestroy, , (CUgraphExec exec));
-CU_CALL(cuGraphExecUpdate, _v2, (CUgraphExec exec, CUgraph graph, CUgraphExecUpdateResultInfo *outcome));
-CU_CALL(cuGraphExecKernelNodeSetParams, _v2, (CUgraphExec exec, CUgraphNode node,
+CU_DECL(cuGraphNodeGetType, , (CUgraphNode node, CUgraphNodeType *type));
+CU_DECL(cuGraphNodeGetDependencies, _v2, (CUgraphNode node, CUgraphNode *nodes, CUgraphEdgeData *edges, size_t *count));
+CU_DECL(cuGraphKernelNodeGetParams, _v2, (CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *params));
+CU_DECL(cuGraphKernelNodeSetParams, _v2, (CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *params));
+CU_DECL(cuGraphMemcpyNodeSetParams, , (CUgraphNode node, const CUDA_MEMCPY3D *params));
+CU_DECL(cuGraphMemsetNodeSetParams, , (CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *params));
+CU_DECL(cuGraphHostNodeSetParams, , (CUgraphNode node, const CUDA_HOST_NODE_PARAMS *params));
+CU_DECL(cuGraphInstantiate, WithFlags, (CUgraphExec *exec, CUgraph graph, unsigned long long flags));
+CU_DECL(cuGraphExecDestroy, , (CUgraphExec exec));
+CU_DECL(cuGraphExecUpdate, _v2, (CUgraphExec exec, CUgraph graph, CUgraphExecUpdateResultInfo *outcome));
+CU_DECL(cuGraphExecKernelNodeSetParams, _v2, (CUgraphExec exec, CUgraphNode node,
                                               const CUDA_KERNEL_NODE_PARAMS *params));
-CU_CALL(cuGraphExecMemcpyNodeSetParams, , (CUgraphExec exec, CUgraphNode node, const CUDA_MEMCPY3D *params,
+CU_DECL(cuGraphExecMemcpyNodeSetParams, , (CUgraphExec exec, CUgraphNode node, const CUDA_MEMCPY3D *params,
                                            CUcontext context));
-CU_CALL(cuGraphExecMemsetNodeSetParams, , (CUgraphExec exec, CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *params,
+CU_DECL(cuGraphExecMemsetNodeSetParams, , (CUgraphExec exec, CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *params,
                                            CUcontext context));
-CU_CALL(cuGraphExecHostNodeSetParams, , (CUgraphExec exec, CUgraphNode node, const CUDA_HOST_NODE_PARAMS *params));
+CU_DECL(cuGraphExecHostNodeSetParams, , (CUgraphExec exec, CUgraphNode node, const CUDA_HOST_NODE_PARAMS *params));
 CU_STREAM_CALL(cuGraphLaunch, , (CUgraphExec exec, CUstream stream));
 CU_STREAM_CALL(cuGraphUpload, , (CUgraphExec exec, CUstream stream));
 

@@ -34,17 +34,17 @@ typedef struct CUmemPoolHandle_st *CUmemoryPool;
 #define CU_DEVICE_CPU (-1)
 
 typedef enum {
-#define ERROR(value, name, ...) name = value,
-#define RUNTIME_ERROR(...)
+#define CUDA_CODE(value, name, ...) name = value,
+#define CUDA_RUNTIME_CODE(...)
 #include "cuda_errors.def"
-#undef ERROR
-#undef RUNTIME_ERROR
+#undef CUDA_CODE
+#undef CUDA_RUNTIME_CODE
 } CUresult;
 
 typedef enum {
-#define ATTRIBUTE(value, name, runtime_name) CU_DEVICE_ATTRIBUTE_##name = value,
+#define CUDA_ATTRIBUTE(value, name, runtime_name) CU_DEVICE_ATTRIBUTE_##name = value,
 #include "cuda_attributes.def"
-#undef ATTRIBUTE
+#undef CUDA_ATTRIBUTE
     CU_DEVICE_ATTRIBUTE_MAX = 148
 } CUdevice_attribute;
 

@@ -10,17 +10,7 @@
 #define __CUDA_RUNTIME_API_H__
 #define __DRIVER_TYPES_H__
 
-/* The API is declared with the help of these macros, whose names programs like to use too. */
-#pragma push_macro("CUDA_CALL")
-#undef CUDA_CALL
-#pragma push_macro("ERROR")
-#undef ERROR
-#pragma push_macro("SINGLE")
-#undef SINGLE
 #include "cuda_runtime_api.h"
-#pragma pop_macro("CUDA_CALL")
-#pragma pop_macro("ERROR")
-#pragma pop_macro("SINGLE")
 
 #include "library_types.h"
 #include "vector_types.h"

@@ -92,18 +92,18 @@ struct cudaResourceViewDesc {
 // clang-format off
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, enum cudaChannelFormatKind kind)
     SIMTLAB_SYMBOL("cudaCreateChannelDesc");
-CUDA_CALL(cudaGetChannelDesc, (struct cudaChannelFormatDesc *format, cudaArray_const_t array));
-CUDA_CALL(cudaMallocArray, (cudaArray_t *array, const struct cudaChannelFormatDesc *format, size_t width,
+CUDA_DECL(cudaGetChannelDesc, (struct cudaChannelFormatDesc *format, cudaArray_const_t array));
+CUDA_DECL(cudaMallocArray, (cudaArray_t *array, const struct cudaChannelFormatDesc *format, size_t width,
                             size_t height SIMTLAB_DEFAULT(0), unsigned flags SIMTLAB_DEFAULT(0)));
-CUDA_CALL(cudaMalloc3DArray, (cudaArray_t *array, const struct cudaChannelFormatDesc *format, struct cudaExtent extent,
+CUDA_DECL(cudaMalloc3DArray, (cudaArray_t *array, const struct cudaChannelFormatDesc *format, struct cudaExtent extent,
                               unsigned flags SIMTLAB_DEFAULT(0)));
-CUDA_CALL(cudaArrayGetInfo, (struct cudaChannelFormatDesc *format, struct cudaExtent *extent, unsigned *flags,
+CUDA_DECL(cudaArrayGetInfo, (struct cudaChannelFormatDesc *format, struct cudaExtent *extent, unsigned *flags,
                              cudaArray_t array));
-CUDA_CALL(cudaFreeArray, (cudaArray_t array));
-CUDA_CALL(cudaMallocMipmappedArray, (cudaMipmappedArray_t *pyramid, const struct cudaChannelFormatDesc *format,
+CUDA_DECL(cudaFreeArray, (cudaArray_t array));
+CUDA_DECL(cudaMallocMipmappedArray, (cudaMipmappedArray_t *pyramid, const struct cudaChannelFormatDesc *format,
                                      struct cudaExtent extent, unsigned levels, unsigned flags SIMTLAB_DEFAULT(0)));
-CUDA_CALL(cudaGetMipmappedArrayLevel, (cudaArray_t *array, cudaMipmappedArray_const_t pyramid, unsigned level));
-CUDA_CALL(cudaFreeMipmappedArray, (cudaMipmappedArray_t pyramid));
+CUDA_DECL(cudaGetMipmappedArrayLevel, (cudaArray_t *array, cudaMipmappedArray_const_t pyramid, unsigned level));
+CUDA_DECL(cudaFreeMipmappedArray, (cudaMipmappedArray_t pyramid));
 
 /* x and widths are in bytes. */
 #define CUDA_TO_ARRAY cudaArray_t to, size_t to_x, size_t to_y
@@ -123,16 +123,16 @@ CUDA_STREAM_CALL(cudaMemcpyFromArrayAsync, (void *to, CUDA_FROM_ARRAY, CUDA_RUN,
 CUDA_STREAM_CALL(cudaMemcpy2DToArrayAsync, (CUDA_TO_ARRAY, const void *from, size_t pitch, CUDA_AREA, CUDA_STREAM));
 CUDA_STREAM_CALL(cudaMemcpy2DFromArrayAsync, (void *to, size_t pitch, CUDA_FROM_ARRAY, CUDA_AREA, CUDA_STREAM));
 
-CUDA_CALL(cudaCreateTextureObject, (cudaTextureObject_t *texture, const struct cudaResourceDesc *resource,
+CUDA_DECL(cudaCreateTextureObject, (cudaTextureObject_t *texture, const struct cudaResourceDesc *resource,
                                     const struct cudaTextureDesc *sampler, const struct cudaResourceViewDesc *view));
-CUDA_CALL(cudaDestroyTextureObject, (cudaTextureObject_t texture));
-CUDA_CALL(cudaGetTextureObjectResourceDesc, (struct cudaResourceDesc *resource, cudaTextureObject_t texture));
-CUDA_CALL(cudaGetTextureObjectTextureDesc, (struct cudaTextureDesc *sampler, cudaTextureObject_t texture));
-CUDA_CALL(cudaGetTextureObjectResourceViewDesc, (struct cudaResourceViewDesc *view, cudaTextureObject_t texture));
-CUDA_CALL(cudaCreateSurfaceObject, (cudaSurfaceObject_t *surface, const struct cudaResourceDesc *resource));
-CUDA_CALL(cudaDestroySurfaceObject, (cudaSurfaceObject_t surface));
-CUDA_CALL(cudaGetSurfaceObjectResourceDesc, (struct cudaResourceDesc *resource, cudaSurfaceObject_t surface));
-CUDA_CALL(cudaDeviceGetTexture1DLinearMaxWidth, (size_t *width, const struct cudaChannelFormatDesc *format, int device));
+CUDA_DECL(cudaDestroyTextureObject, (cudaTextureObject_t texture));
+CUDA_DECL(cudaGetTextureObjectResourceDesc, (struct cudaResourceDesc *resource, cudaTextureObject_t texture));
+CUDA_DECL(cudaGetTextureObjectTextureDesc, (struct cudaTextureDesc *sampler, cudaTextureObject_t texture));
+CUDA_DECL(cudaGetTextureObjectResourceViewDesc, (struct cudaResourceViewDesc *view, cudaTextureObject_t texture));
+CUDA_DECL(cudaCreateSurfaceObject, (cudaSurfaceObject_t *surface, const struct cudaResourceDesc *resource));
+CUDA_DECL(cudaDestroySurfaceObject, (cudaSurfaceObject_t surface));
+CUDA_DECL(cudaGetSurfaceObjectResourceDesc, (struct cudaResourceDesc *resource, cudaSurfaceObject_t surface));
+CUDA_DECL(cudaDeviceGetTexture1DLinearMaxWidth, (size_t *width, const struct cudaChannelFormatDesc *format, int device));
 // clang-format on
 
 #endif

@@ -89,14 +89,14 @@ typedef struct {
 } CUDA_RESOURCE_VIEW_DESC;
 
 // clang-format off
-CU_CALL(cuArrayCreate, _v2, (CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape));
-CU_CALL(cuArray3DCreate, _v2, (CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape));
-CU_CALL(cuArrayGetDescriptor, _v2, (CUDA_ARRAY_DESCRIPTOR *shape, CUarray array));
-CU_CALL(cuArray3DGetDescriptor, _v2, (CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array));
-CU_CALL(cuArrayDestroy, , (CUarray array));
-CU_CALL(cuMipmappedArrayCreate, , (CUmipmappedArray *pyramid, const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels));
-CU_CALL(cuMipmappedArrayGetLevel, , (CUarray *array, CUmipmappedArray pyramid, unsigned level));
-CU_CALL(cuMipmappedArrayDestroy, , (CUmipmappedArray pyramid));
+CU_DECL(cuArrayCreate, _v2, (CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape));
+CU_DECL(cuArray3DCreate, _v2, (CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape));
+CU_DECL(cuArrayGetDescriptor, _v2, (CUDA_ARRAY_DESCRIPTOR *shape, CUarray array));
+CU_DECL(cuArray3DGetDescriptor, _v2, (CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array));
+CU_DECL(cuArrayDestroy, , (CUarray array));
+CU_DECL(cuMipmappedArrayCreate, , (CUmipmappedArray *pyramid, const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels));
+CU_DECL(cuMipmappedArrayGetLevel, , (CUarray *array, CUmipmappedArray pyramid, unsigned level));
+CU_DECL(cuMipmappedArrayDestroy, , (CUmipmappedArray pyramid));
 
 CU_SYNC_CALL(cuMemcpyHtoA, _v2, (CUarray to, size_t offset, const void *from, size_t size));
 CU_SYNC_CALL(cuMemcpyDtoA, _v2, (CUarray to, size_t offset, CUdeviceptr from, size_t size));
@@ -106,16 +106,16 @@ CU_SYNC_CALL(cuMemcpyAtoA, _v2, (CUarray to, size_t to_offset, CUarray from, siz
 CU_STREAM_CALL(cuMemcpyHtoAAsync, _v2, (CUarray to, size_t offset, const void *from, size_t size, CUstream stream));
 CU_STREAM_CALL(cuMemcpyAtoHAsync, _v2, (void *to, CUarray from, size_t offset, size_t size, CUstream stream));
 
-CU_CALL(cuTexObjectCreate, , (CUtexObject *texture, const CUDA_RESOURCE_DESC *resource,
+CU_DECL(cuTexObjectCreate, , (CUtexObject *texture, const CUDA_RESOURCE_DESC *resource,
                               const CUDA_TEXTURE_DESC *sampler, const CUDA_RESOURCE_VIEW_DESC *view));
-CU_CALL(cuTexObjectDestroy, , (CUtexObject texture));
-CU_CALL(cuTexObjectGetResourceDesc, , (CUDA_RESOURCE_DESC *resource, CUtexObject texture));
-CU_CALL(cuTexObjectGetTextureDesc, , (CUDA_TEXTURE_DESC *sampler, CUtexObject texture));
-CU_CALL(cuTexObjectGetResourceViewDesc, , (CUDA_RESOURCE_VIEW_DESC *view, CUtexObject texture));
-CU_CALL(cuSurfObjectCreate, , (CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource));
-CU_CALL(cuSurfObjectDestroy, , (CUsurfObject surface));
-CU_CALL(cuSurfObjectGetResourceDesc, , (CUDA_RESOURCE_DESC *resource, CUsurfObject surface));
-CU_CALL(cuDeviceGetTexture1DLinearMaxWidth, , (size_t *width, CUarray_format format, unsigned channels,
+CU_DECL(cuTexObjectDestroy, , (CUtexObject texture));
+CU_DECL(cuTexObjectGetResourceDesc, , (CUDA_RESOURCE_DESC *resource, CUtexObject texture));
+CU_DECL(cuTexObjectGetTextureDesc, , (CUDA_TEXTURE_DESC *sampler, CUtexObject texture));
+CU_DECL(cuTexObjectGetResourceViewDesc, , (CUDA_RESOURCE_VIEW_DESC *view, CUtexObject texture));
+CU_DECL(cuSurfObjectCreate, , (CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource));
+CU_DECL(cuSurfObjectDestroy, , (CUsurfObject surface));
+CU_DECL(cuSurfObjectGetResourceDesc, , (CUDA_RESOURCE_DESC *resource, CUsurfObject surface));
+CU_DECL(cuDeviceGetTexture1DLinearMaxWidth, , (size_t *width, CUarray_format format, unsigned channels,
                                                CUdevice device));
 // clang-format on
 

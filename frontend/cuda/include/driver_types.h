@@ -46,17 +46,17 @@ typedef const struct cudaArray *cudaArray_const_t;
 #define cudaStreamPerThread ((cudaStream_t)0x2)
 
 typedef enum cudaError {
-#define RUNTIME_ERROR(value, name, text) name = value,
-#define ERROR(value, driver_name, name, text) name = value,
+#define CUDA_RUNTIME_CODE(value, name, text) name = value,
+#define CUDA_CODE(value, driver_name, name, text) name = value,
 #include "cuda_errors.def"
-#undef ERROR
-#undef RUNTIME_ERROR
+#undef CUDA_CODE
+#undef CUDA_RUNTIME_CODE
 } cudaError_t;
 
 enum cudaDeviceAttr {
-#define ATTRIBUTE(value, driver_name, name) cudaDevAttr##name = value,
+#define CUDA_ATTRIBUTE(value, driver_name, name) cudaDevAttr##name = value,
 #include "cuda_attributes.def"
-#undef ATTRIBUTE
+#undef CUDA_ATTRIBUTE
 };
 
 // clang-format off
@@ -111,9 +111,9 @@ typedef enum { cudaLaunchAttributeIgnore, cudaLaunchAttributeCooperative = 2, cu
 typedef void (*cudaHostFn_t)(void *data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
 
-#define SINGLE(type, member, attribute) type member;
-#define PAIR(member, ...) int member[2];
-#define TRIPLE(member, ...) int member[3];
+#define CUDA_SINGLE(type, member, attribute) type member;
+#define CUDA_PAIR(member, ...) int member[2];
+#define CUDA_TRIPLE(member, ...) int member[3];
 struct cudaDeviceProp {
     char name[256];
     cudaUUID_t uuid;
@@ -121,11 +121,11 @@ struct cudaDeviceProp {
     unsigned luidDeviceNodeMask;
     size_t totalGlobalMem;
 #if CUDART_VERSION < 13000
-#define DROPPED(member, attribute) int member;
+#define CUDA_DROPPED(member, attribute) int member;
 #include "cuda_properties.def"
     int reserved[64];
 #else
-#define DROPPED(member, attribute)
+#define CUDA_DROPPED(member, attribute)
 #include "cuda_properties.def"
     int reserved[56];
     /* Textbook programs still read these, so they take the end of the room that CUDA 13 reserves. */
@@ -133,10 +133,10 @@ struct cudaDeviceProp {
     int singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch;
 #endif
 };
-#undef SINGLE
-#undef PAIR
-#undef TRIPLE
-#undef DROPPED
+#undef CUDA_SINGLE
+#undef CUDA_PAIR
+#undef CUDA_TRIPLE
+#undef CUDA_DROPPED
 
 struct cudaFuncAttributes {
     size_t sharedSizeBytes, constSizeBytes, localSizeBytes;

@@ -21,10 +21,10 @@ static status get_properties(struct cudaDeviceProp *properties, int32_t device)
     memset(properties, 0, sizeof *properties);
     TRY(cuDeviceGetName(properties->name, sizeof properties->name, device));
     TRY(cuDeviceGetUuid(&properties->uuid, device));
-#define DROPPED(member, attribute) properties->member = attribute_of(device, cudaDevAttr##attribute);
-#define SINGLE(type, member, attribute) DROPPED(member, attribute)
-#define PAIR(member, start, x, y) DROPPED(member[0], start##x) DROPPED(member[1], start##y)
-#define TRIPLE(member, start, x, y, z) PAIR(member, start, x, y) DROPPED(member[2], start##z)
+#define CUDA_DROPPED(member, attribute) properties->member = attribute_of(device, cudaDevAttr##attribute);
+#define CUDA_SINGLE(type, member, attribute) CUDA_DROPPED(member, attribute)
+#define CUDA_PAIR(member, start, x, y) CUDA_DROPPED(member[0], start##x) CUDA_DROPPED(member[1], start##y)
+#define CUDA_TRIPLE(member, start, x, y, z) CUDA_PAIR(member, start, x, y) CUDA_DROPPED(member[2], start##z)
 #include "frontend/cuda/include/cuda_properties.def"
     return cuDeviceTotalMem(&properties->totalGlobalMem, device);
 }

@@ -75,8 +75,8 @@ static const struct error_text {
     cudaError_t error;
     const char *name, *text;
 } error_texts[] = {
-#define RUNTIME_ERROR(value, name, text) {name, #name, text},
-#define ERROR(value, driver_name, name, text) {name, #name, text},
+#define CUDA_RUNTIME_CODE(value, name, text) {name, #name, text},
+#define CUDA_CODE(value, driver_name, name, text) {name, #name, text},
 #include "frontend/cuda/include/cuda_errors.def"
     {.name = "unrecognized error code", .text = "unrecognized error code"},
 };
