@@ -1,4 +1,4 @@
-"""numba-cuda on our driver. SIMTLAB_NUMBA_PYTHON names a Python that has it; docs/cuda.md says how to make one."""
+"""numba-cuda on our driver. SIMTLAB_NUMBA_PYTHON names a Python that has it."""
 
 import os
 import unittest
