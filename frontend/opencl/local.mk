@@ -21,7 +21,7 @@ CLEANFILES += frontend/opencl/builtins.bc frontend/opencl/builtins_bitcode.c fro
 # With clang's whole header, since a function that we define would hide those of its name that clang declares on demand.
 frontend/opencl/builtins.bc: $(opencl_builtins) sim/device/environment.h frontend/opencl/local.mk
 	$(AM_V_GEN)$(MKDIR_P) frontend/opencl && $(CLANG) $(opencl_target) -cl-std=CL2.0 -cl-no-stdinc -include opencl-c.h \
-	  -Xclang $(opencl_extension_flag) -I$(srcdir) -Wall -O2 -c -emit-llvm $(srcdir)/frontend/opencl/builtins/builtins.cl -o $@
+	  -Xclang $(opencl_extension_flag) -I$(srcdir) -Wall -fwrapv -O2 -c -emit-llvm $(srcdir)/frontend/opencl/builtins/builtins.cl -o $@
 frontend/opencl/builtins_bitcode.c: frontend/opencl/builtins.bc
 	$(AM_V_GEN){ echo '#include <stddef.h>'; echo 'const unsigned char opencl_builtins[] = {'; \
 	od -An -v -tu1 frontend/opencl/builtins.bc | sed 's/[0-9][0-9]*/&,/g'; \

@@ -72,6 +72,19 @@ INTEGER_FUNCTIONS(uint, ulong)
 INTEGER_FUNCTIONS(long, __int128)
 INTEGER_FUNCTIONS(ulong, unsigned __int128)
 
+/* Their factors must fit in 24 bits, so one instruction will do; libclc spends two more on cutting them down. */
+#define PRODUCTS_OF_24_BITS(type)              \
+    BUILTIN type mul24(type a, type b)         \
+    {                                          \
+        return a * b;                          \
+    }                                          \
+    BUILTIN type mad24(type a, type b, type c) \
+    {                                          \
+        return a * b + c;                      \
+    }
+EACH_WIDTH(PRODUCTS_OF_24_BITS, int)
+EACH_WIDTH(PRODUCTS_OF_24_BITS, uint)
+
 #define SMOOTHSTEP_BETWEEN_SCALARS(type, vector)             \
     BUILTIN vector smoothstep(type low, type high, vector x) \
     {                                                        \
