@@ -119,7 +119,12 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 {
     ENTER_MODULE(module);
     REQUIRE(function && name, CUDA_ERROR_INVALID_VALUE);
+    /* The debugger keeps what it reads with the module's kernels. */
+    if (driver->runner.debugger)
+        queue_hold_device(driver->queue);
     struct kernel *kernel = module_kernel(module->loaded, name, true, &driver->diag);
+    if (driver->runner.debugger)
+        queue_release_device(driver->queue);
     REQUIRE(kernel, report_failure(&driver->diag, CUDA_ERROR_INVALID_PTX));
     *function = (CUfunction)kernel;
     if (function_find(driver, *function))

@@ -4,6 +4,8 @@
 
 #include "frontend/cuda/driver/arrays.h"
 
+enum { MAX_KEPT_BYTES = 64 << 10 };
+
 static bool is_empty(struct transfer_shape shape)
 {
     return !shape.width || !shape.height || !shape.depth;
@@ -142,7 +144,8 @@ static CUresult keep_source(struct operation *operation)
     return CUDA_SUCCESS;
 }
 
-/* No call waits for work that stays on the device, and every call waits for a copy to pageable memory. */
+/* No call waits for work that stays on the device, and every call waits for a copy to pageable memory or a large one
+ * from it. */
 static CUresult enqueue(struct driver *driver, CUstream handle, struct operation *operation, bool waits)
 {
     const struct region *to = &operation->transfer.to, *from = &operation->transfer.from;
@@ -154,7 +157,8 @@ static CUresult enqueue(struct driver *driver, CUstream handle, struct operation
         TRY(capture_forbid_waiting(stream));
     if (stream->capture)
         return stream_enqueue(driver, stream, operation);
-    waits = to->is_pageable || (waits && (to->is_on_host || from->is_on_host));
+    waits = to->is_pageable || (from->is_pageable && volume(operation->transfer.shape) > MAX_KEPT_BYTES) ||
+            (waits && (to->is_on_host || from->is_on_host));
     if (from->is_pageable && !waits)
         TRY(keep_source(operation));
     TRY(stream_enqueue(driver, stream, operation));
