@@ -38,6 +38,7 @@ include frontend/compile/local.mk
 include frontend/cublas/local.mk
 include frontend/debug/local.mk
 include frontend/opencl/local.mk
+include frontend/record/local.mk
 include frontend/view/local.mk
 include programs/local.mk
 include programs/opencl/local.mk

@@ -29,7 +29,7 @@ AC_DEFUN([SIMTLAB_OPTIONAL], [
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 
 SIMTLAB_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
-SIMTLAB_OPTIONAL([zstd], [ZSTD], [libzstd], [traces, the viewer and programs that CUDA 13 has compressed])
+SIMTLAB_OPTIONAL([zstd], [ZSTD], [libzstd], [traces, the viewer, record, validate and programs that CUDA 13 has compressed])
 SIMTLAB_OPTIONAL([lz4], [LZ4], [liblz4], [programs that CUDA 12 has compressed])
 AS_IF([test "$host_cpu" != x86_64], [with_redirect=no])
 SIMTLAB_OPTIONAL([redirect], [REDIRECT], [libelf capstone], [programs with the static CUDA runtime], [, on x86-64])

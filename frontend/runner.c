@@ -60,6 +60,9 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
     if (settings->debug.console.process &&
         !(runner->debugger = debugger_attach(runner->device, &settings->debug, diag)))
         return false;
+    if (*settings->validation.recording &&
+        !(runner->validator = validator_create(runner->device, &settings->validation, diag)))
+        return false;
     runner->profiler = settings->profiles ? profile_recorder_create(diag) : NULL;
     if (*settings->trace_path)
         runner->recorder = recorder_create(settings->trace_path, &settings->trace_limits, diag);
@@ -70,6 +73,8 @@ void runner_close(struct runner *runner)
 {
     checker_destroy(runner->checker);
     runner->checker = NULL;
+    validator_destroy(runner->validator);
+    runner->validator = NULL;
     debugger_detach(runner->debugger);
     runner->debugger = NULL;
     if (runner->device)
@@ -82,17 +87,23 @@ void runner_close(struct runner *runner)
     runner->recorder = NULL;
 }
 
+/* Takes the finding, which may be NULL for lack of memory. */
+static bool record_finding(struct runner *runner, json_t *finding, struct diag *diag)
+{
+    json_t *record = json_pack("{s:o}", FINDING_MEMBER, finding);
+    bool taken = record ? runner->hooks.record(runner->hooks.context, record, diag) : diag_no_memory(diag);
+    json_decref(record);
+    return taken;
+}
+
 static bool record_findings(struct runner *runner, struct diag *diag)
 {
     if (!runner->checker || !runner->hooks.record)
         return true;
     json_t *findings = checker_take_findings(runner->checker, diag);
     bool taken = findings;
-    for (size_t i = 0; taken && i < json_array_size(findings); i++) {
-        json_t *record = json_pack("{s:O}", FINDING_MEMBER, json_array_get(findings, i));
-        taken = record ? runner->hooks.record(runner->hooks.context, record, diag) : diag_no_memory(diag);
-        json_decref(record);
-    }
+    for (size_t i = 0; taken && i < json_array_size(findings); i++)
+        taken = record_finding(runner, json_incref(json_array_get(findings, i)), diag);
     json_decref(findings);
     return taken;
 }
@@ -107,6 +118,8 @@ bool runner_note_leaks(struct runner *runner, struct diag *diag)
 static bool call_hooks_after(struct runner *runner, const struct launch_result *result, struct diag *diag)
 {
     const struct run_hooks *hooks = &runner->hooks;
+    if (runner->validator)
+        validator_add_time(runner->validator, result);
     if (hooks->after_launch && !hooks->after_launch(hooks->context, runner->device, result, diag))
         return false;
     if (!runner->settings.records || !hooks->record)
@@ -210,6 +223,18 @@ static bool launch_with_descendants(struct runner *runner, const struct launch *
     return finished;
 }
 
+static bool launch_and_validate(struct runner *runner, const struct launch *launch, bool is_last, struct diag *diag)
+{
+    if (!runner->validator)
+        return launch_with_descendants(runner, launch, is_last, diag);
+    if (runner->is_launching)
+        return diag_fail(diag, DIAG_UNSUPPORTED, "launches that wait for each other cannot be validated");
+    bool finished =
+        validator_begin(runner->validator, launch, diag) && launch_with_descendants(runner, launch, is_last, diag);
+    progress_erase(&runner->bar);
+    return record_finding(runner, validator_end(runner->validator, finished), diag) && finished;
+}
+
 bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t repeat, struct diag *diag)
 {
     sigset_t previous;
@@ -217,7 +242,7 @@ bool runner_launch(struct runner *runner, const struct launch *launch, uint64_t 
     progress_start(&runner->bar, runner->settings.progress_bar, repeat);
     bool finished = true;
     for (uint64_t i = 1; finished && i <= repeat; runner->bar.launches_done = i++)
-        finished = launch_with_descendants(runner, launch, i == repeat, diag);
+        finished = launch_and_validate(runner, launch, i == repeat, diag);
     progress_erase(&runner->bar);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return finished;

@@ -9,7 +9,8 @@
 #include "frontend/settings.h"
 #include "frontend/summary.h"
 
-/* A record that has this member is not a launch but, as that member's value, a finding of the checker. */
+/* A record that has this member is not a launch but, as that member's value, a finding of the checker or the
+ * validator. */
 #define FINDING_MEMBER "finding"
 
 /* Each may be NULL. One that fails ends the run with its error. */
@@ -32,6 +33,7 @@ struct runner {
     struct profile_recorder *profiler; /* NULL unless the settings ask for profiles */
     struct checker *checker;           /* NULL unless they ask for checks */
     struct attachment *debugger;       /* NULL unless they name a console */
+    struct validator *validator;       /* NULL unless they name a recording */
     struct summary summary;            /* of a program's launches */
     bool has_reported, is_launching;
 };

@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #include "frontend/debug/attachment.h"
+#include "frontend/record/validator.h"
 #include "sim/trace/recorder.h"
 
 #define DEFAULT_MAX_INSTRUCTIONS UINT64_C(10000000000)
@@ -26,6 +27,7 @@ struct run_settings {
     bool profiles;     /* add what a profile needs to each record */
     bool checks;       /* look for bugs, and make a record of each finding */
     struct debug_settings debug;
+    struct validation_settings validation;
     struct trace_limits trace_limits;
     char trace_path[PATH_MAX]; /* of a trace that has been begun; empty for none */
 };

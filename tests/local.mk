@@ -18,6 +18,7 @@ include tests/instructions.mk
 include tests/debug.mk
 include tests/opencl.mk
 include tests/profile.mk
+include tests/record.mk
 include tests/tensor.mk
 include tests/texture.mk
 include tests/viewer.mk

@@ -55,8 +55,7 @@ static bool find_driver_folder(char *folder, struct diag *diag)
            diag_fail(diag, DIAG_BAD_INPUT, SEARCH_VARIABLE " cannot name %s; move it to a path without : or ;", folder);
 }
 
-/* Either part may be NULL or empty. */
-static bool set_list(const char *variable, const char *first, const char *second, struct diag *diag)
+bool set_list(const char *variable, const char *first, const char *second, struct diag *diag)
 {
     char *list = NULL;
     if (asprintf(&list, "%s%s%s", first ? first : "", first && *first && second && *second ? ":" : "",
@@ -67,7 +66,7 @@ static bool set_list(const char *variable, const char *first, const char *second
     return is_set || diag_no_memory(diag);
 }
 
-static bool put_driver_first(struct diag *diag)
+bool program_put_driver_first(struct diag *diag)
 {
     char folder[PATH_MAX];
     if (!find_driver_folder(folder, diag) || !set_list(SEARCH_VARIABLE, folder, getenv(SEARCH_VARIABLE), diag))
@@ -133,7 +132,7 @@ static int wait_for(const char *name, pid_t child, const sigset_t *watched)
     return STATUS_SIGNAL_BASE + WTERMSIG(status);
 }
 
-static bool run_to_end(char *const *argv, int *status, struct diag *diag)
+bool program_run_to_end(char *const *argv, int *status, struct diag *diag)
 {
     static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
     sigset_t watched, previous;
@@ -153,12 +152,12 @@ static bool run_to_end(char *const *argv, int *status, struct diag *diag)
 bool program_run(char *const *argv, const struct run_settings *settings, const struct run_hooks *hooks, int *status,
                  struct diag *diag)
 {
-    FILE *spool = choose_opencl_driver(diag) && put_driver_first(diag) && settings_export(settings, diag)
+    FILE *spool = choose_opencl_driver(diag) && program_put_driver_first(diag) && settings_export(settings, diag)
                       ? spool_create(diag)
                       : NULL;
     if (!spool)
         return false;
-    bool ran = run_to_end(argv, status, diag);
+    bool ran = program_run_to_end(argv, status, diag);
     if (ran && !spool_was_used(spool))
         fprintf(stderr,
                 "simtlab: warning: nothing was simulated: %s never called cuInit in simtlab's " DRIVER_NAME

@@ -9,6 +9,13 @@
 bool program_run(char *const *argv, const struct run_settings *settings, const struct run_hooks *hooks, int *status,
                  struct diag *diag);
 
+/* The parts of that, for a command that puts libraries of its own in between. */
+bool program_put_driver_first(struct diag *diag);
+bool program_run_to_end(char *const *argv, int *status, struct diag *diag);
+
+/* Sets a variable to a list with colons. Either part may be NULL or empty. */
+bool set_list(const char *variable, const char *first, const char *second, struct diag *diag);
+
 /* Finds which of some folders, relative to this executable's, has the file. The installed one comes last.
  * `folder` has PATH_MAX bytes. */
 bool find_own_file(const char *const *folders, size_t count, const char *name, char *folder, struct diag *diag);

@@ -70,15 +70,19 @@ static bool run_plan(const struct command_line *line, const struct run_settings 
     return ready;
 }
 
-static bool run_program(const struct command_line *line, const struct run_settings *settings,
-                        const struct run_hooks *hooks, int *status, struct diag *diag)
+bool target_check_program(const struct command_line *line, struct diag *diag)
 {
     const char *flag = option_from_group(line, &launch_options);
     if (!flag)
         flag = option_from_group(line, &print_options);
-    if (flag)
-        return diag_fail(diag, DIAG_BAD_INPUT, "%s does not apply to a program, which makes its own launches", flag);
-    return program_run(line->program, settings, hooks, status, diag);
+    return !flag ||
+           diag_fail(diag, DIAG_BAD_INPUT, "%s does not apply to a program, which makes its own launches", flag);
+}
+
+static bool run_program(const struct command_line *line, const struct run_settings *settings,
+                        const struct run_hooks *hooks, int *status, struct diag *diag)
+{
+    return target_check_program(line, diag) && program_run(line->program, settings, hooks, status, diag);
 }
 
 static int run_with_stats(const struct command_line *line, const struct run_settings *settings,

@@ -10,6 +10,9 @@
 /* Prints its own errors and returns the exit status. */
 int target_run(const struct command_line *line, const struct run_settings *settings, const struct run_hooks *hooks);
 
+/* Refuses the flags that describe a launch. */
+bool target_check_program(const struct command_line *line, struct diag *diag);
+
 /* Runs a bound job and checks its results; the same. */
 int target_run_job(struct job *job);
 

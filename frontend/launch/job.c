@@ -91,6 +91,12 @@ bool job_run(struct job *job, struct diag *diag)
     for (size_t i = 0; i < plan->launch_count; i++)
         if (!runner_launch(&job->runner, &job->launches[i], plan->launches[i].repeat, diag))
             return false;
+    return job_deliver(job, diag);
+}
+
+bool job_deliver(const struct job *job, struct diag *diag)
+{
+    const struct plan *plan = job->plan;
     for (size_t i = 0; i < plan->buffer_count; i++) {
         if (plan->buffers[i].print)
             contents_print(&job->contents[i], stdout);

@@ -31,6 +31,9 @@ bool job_bind(struct job *job, struct diag *diag);
  */
 bool job_run(struct job *job, struct diag *diag);
 
+/* The last part of that: saves and prints buffers. */
+bool job_deliver(const struct job *job, struct diag *diag);
+
 /* Tells stderr of each buffer that differs from its expectation, and returns whether none does. */
 bool job_check(const struct job *job);
 void job_close(struct job *job);

@@ -35,7 +35,7 @@ struct host host_open(const char *file)
     cl_platform_id platform;
     cl_int code;
     MUST(clGetPlatformIDs(1, &platform, NULL));
-    MUST(clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &host.device, NULL));
+    MUST(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &host.device, NULL));
     host.context = clCreateContext(NULL, 1, &host.device, NULL, NULL, &code);
     MUST(code);
     host.queue = clCreateCommandQueueWithProperties(host.context, host.device, properties, &code);

@@ -11,6 +11,9 @@ static CUresult launch(const CUDA_KERNEL_NODE_PARAMS *params, bool is_cooperativ
     if (!result)
         result = stream_enqueue(driver, stream, &operation);
     free(operation.bytes);
+    /* As when it was recorded, each launch then runs alone and in the program's order. */
+    if (!result && driver->runner.validator && !stream->capture)
+        context_synchronize(driver);
     return result;
 }
 
