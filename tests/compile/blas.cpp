@@ -271,7 +271,7 @@ static void check_errors()
     EXPECT(cublasSgemm(handle, N, N, -1, 4, 4, one, p, 4, p, 4, one, p, 4) == invalid);
     EXPECT(cublasSgemm(handle, T, N, 2, 4, 4, one, p, 3, p, 4, one, p, 4) == invalid);
     EXPECT(cublasSgemm(handle, N, N, 4, 4, 4, one, p, 4, p, 4, one, p, 3) == invalid);
-    EXPECT(cublasSgemv(handle, N, 4, 4, one, p, 4, p, 0, one, p, 1) == invalid);
+    EXPECT(cublasSgemv(handle, N, 4, 4, one, p, 3, p, 1, one, p, 1) == invalid);
     EXPECT(cublasSgeam(handle, T, N, 4, 4, one, p, 4, one, p + 16, 4, p, 4) == invalid);
     EXPECT(cublasSetVector(1, sizeof(float), one, 0, p, 1) == invalid);
     EXPECT(cublasGemmEx(handle, N, N, 4, 4, 4, one, p, CUDA_R_32F, 4, p, CUDA_R_16F, 4, one, p, CUDA_R_32F, 4,
