@@ -39,6 +39,7 @@ include frontend/cublas/local.mk
 include frontend/debug/local.mk
 include frontend/opencl/local.mk
 include frontend/record/local.mk
+include frontend/sweep/local.mk
 include frontend/view/local.mk
 include programs/local.mk
 include programs/opencl/local.mk

@@ -19,6 +19,7 @@ include tests/debug.mk
 include tests/opencl.mk
 include tests/profile.mk
 include tests/record.mk
+include tests/sweep.mk
 include tests/tensor.mk
 include tests/texture.mk
 include tests/viewer.mk

@@ -13,6 +13,7 @@ int profile_command(int argc, char **argv);
 int view_command(int argc, char **argv);
 int record_command(int argc, char **argv);
 int validate_command(int argc, char **argv);
+int sweep_command(int argc, char **argv);
 int disasm_command(int argc, char **argv);
 int occupancy_command(int argc, char **argv);
 int cc_command(int argc, char **argv);

@@ -19,6 +19,7 @@ static const struct command {
     {"view", view_command, "watch the warps, cycle by cycle, in a window or a picture"},
     {"record", record_command, "run on a real GPU, and store what each launch did"},
     {"validate", validate_command, "compare the simulator's results and times with a real GPU's"},
+    {"sweep", sweep_command, "run many configs, and tabulate and plot the results"},
     {"disasm", disasm_command, "list a kernel's PTX beside its machine form"},
     {"occupancy", occupancy_command, "show how many blocks fit on an SM, and what stops more"},
     {"cc", cc_command, "compile CUDA for the simulator, with nvcc's flags"},

@@ -94,6 +94,8 @@ static bool parse(const struct command_syntax *syntax, struct command_line *line
         if (**words == '-') {
             if (!take_option(syntax, line, &words, diag))
                 return false;
+        } else if (syntax->operand) {
+            line->options[line->option_count++] = (struct given_option){syntax->operand, *words};
         } else if (line->second_target) {
             return diag_fail(diag, DIAG_BAD_INPUT, "there are three targets; leave out '%s' or another", *words);
         } else if (line->target && syntax->takes_two_targets) {
@@ -108,7 +110,7 @@ static bool parse(const struct command_syntax *syntax, struct command_line *line
     return true;
 }
 
-static bool read_line(const struct command_syntax *syntax, struct command_line *line, char **words, struct diag *diag)
+bool options_read(const struct command_syntax *syntax, struct command_line *line, char **words, struct diag *diag)
 {
     if (!parse(syntax, line, words, diag) || (syntax->prepare && !syntax->prepare(line, diag)))
         return false;
@@ -126,7 +128,7 @@ int options_dispatch(const struct command_syntax *syntax, int argc, char **argv,
     struct diag diag;
     struct given_option *options = calloc((size_t)argc, sizeof *options);
     struct command_line line = {.command = argv[0], .options = options};
-    bool parsed = options ? read_line(syntax, &line, argv + 1, &diag) : diag_no_memory(&diag);
+    bool parsed = options ? options_read(syntax, &line, argv + 1, &diag) : diag_no_memory(&diag);
     int status = parsed ? run(&line) : command_fail(&diag);
     arena_free(&line.arena);
     free(options);

@@ -27,6 +27,7 @@ struct command_syntax {
     const char *examples;
     bool takes_program, takes_two_targets;
     bool (*prepare)(struct command_line *line, struct diag *diag); /* may rewrite the parsed line; or NULL */
+    const struct option_spec *operand; /* if set, any number of targets are taken, as values of this option */
 };
 
 struct given_option {
@@ -44,6 +45,9 @@ struct command_line {
 };
 
 bool options_ask_for_help(int argc, char **argv);
+
+/* `words` ends with NULL. The line needs its command and room for an option per word; the caller frees its arena. */
+bool options_read(const struct command_syntax *syntax, struct command_line *line, char **words, struct diag *diag);
 
 /* Parses the arguments, answers --help, and otherwise returns the exit status that `run` gives. */
 int options_dispatch(const struct command_syntax *syntax, int argc, char **argv,

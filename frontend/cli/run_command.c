@@ -6,7 +6,7 @@
 #include "frontend/cli/target.h"
 #include "frontend/cli/tracing.h"
 
-static const struct command_syntax syntax = {
+const struct command_syntax run_syntax = {
     .introduction = "Usage: simtlab run [OPTIONS] LAUNCH.yaml\n"
                     "       simtlab run [OPTIONS] KERNEL.ptx\n"
                     "       simtlab run [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
@@ -36,5 +36,5 @@ static int run(const struct command_line *line)
 
 int run_command(int argc, char **argv)
 {
-    return options_dispatch(&syntax, argc, argv, run);
+    return options_dispatch(&run_syntax, argc, argv, run);
 }

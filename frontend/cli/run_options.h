@@ -6,6 +6,7 @@
 #include "frontend/settings.h"
 
 extern const struct option_group chip_options, simulation_options;
+extern const struct command_syntax run_syntax;
 
 enum { MAX_CHIPS = 16 };
 
