@@ -38,20 +38,20 @@ class Installed(Case):
                 self.assertIn("as expected", done.stderr)
 
     def test_the_command_finds_the_installed_driver_even_through_a_link(self):
-        driver = self.only("libcuda.so.1")
-        self.assertEqual(driver.parent.name, "simtlab")
+        driver = self.only("simtlab/libcuda.so.1")
         (self.folder / "link").symlink_to(self.only("simtlab"))
         script = "import ctypes; print(ctypes.CDLL('libcuda.so.1').cuInit(0), open('/proc/self/maps').read())"
         done = self.execute("./link", "run", "--", *python_command("-c", script))
         self.assertEqual((done.stdout[:2], done.stderr), ("0 ", ""))
         self.assertIn(str(driver), done.stdout)
 
-    def test_the_libraries_export_their_headers_and_nothing_else(self):
-        for library, header, pattern in [
-            ("libcuda.so.1", SOURCE / "frontend/cuda/api.h", r"\b(cu[A-Z]\w+)\("),
-            ("libsimtlab.so", self.only("*.h"), r"\b(simtlab_\w+)\("),
-        ]:
-            self.assertEqual(self.exports(self.only(library)), set(re.findall(pattern, header.read_text())))
+    def test_the_libraries_export_their_calls_and_nothing_else(self):
+        header = self.only("simtlab.h")
+        self.assertEqual(os.listdir(header.parent), ["simtlab.h"])
+        declared = set(re.findall(r"\b(simtlab_\w+)\(", header.read_text()))
+        self.assertEqual(self.exports(self.only("libsimtlab.so")), declared)
+        listed = set(re.findall(r"X\((\w+)\)", (SOURCE / "frontend/cuda/driver/calls.def").read_text()))
+        self.assertEqual(self.exports(self.only("simtlab/libcuda.so.1")), listed)
 
     def test_the_manuals_program_builds_with_pkg_config(self):
         self.write("answer.c", re.search(r"```c\n(.*?)```", (SOURCE / "docs/library.md").read_text(), re.DOTALL)[1])
