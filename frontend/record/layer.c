@@ -14,6 +14,12 @@ void layer_note(bool has_succeeded)
     witness_note(&layer.witness, has_succeeded);
 }
 
+cl_int layer_refuse(const char *cause)
+{
+    layer_note(diag_fail(&layer.witness.diag, DIAG_UNSUPPORTED, "cannot record %s", cause));
+    return CL_INVALID_OPERATION;
+}
+
 bool layer_check(cl_int code, const char *action)
 {
     return !code ||

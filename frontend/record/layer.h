@@ -34,6 +34,7 @@ extern struct layer {
 
 /* These are called with the lock held. The error is the witness's. */
 void layer_note(bool has_succeeded);
+cl_int layer_refuse(const char *cause);
 bool layer_check(cl_int code, const char *action);
 
 struct handle_key {

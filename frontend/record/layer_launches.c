@@ -6,12 +6,6 @@
 
 enum { NAME_SIZE = 256, MAX_KERNEL_NAME = 4096, MAX_PROPERTIES = 32 };
 
-static cl_int refuse(const char *cause)
-{
-    layer_note(diag_fail(&layer.witness.diag, DIAG_UNSUPPORTED, "cannot record %s", cause));
-    return CL_INVALID_OPERATION;
-}
-
 /* Every queue profiles, for the launches' times. */
 static cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                                      cl_int *code)
@@ -33,7 +27,7 @@ static cl_command_queue create_queue_with(cl_context context, cl_device_id devic
     }
     pthread_mutex_lock(&layer.lock);
     if (list[1] & CL_QUEUE_ON_DEVICE)
-        refuse("a queue on the device: the platform does not show the launches that kernels put in it");
+        layer_refuse("a queue on the device: the platform does not show the launches that kernels put in it");
     pthread_mutex_unlock(&layer.lock);
     return layer.next->clCreateCommandQueueWithProperties(context, device, list, code);
 }
@@ -101,6 +95,17 @@ static cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void *poin
 {
     return keep_argument(layer.next->clSetKernelArgSVMPointer(kernel, index, pointer), kernel, index,
                          (const void *)&pointer, sizeof pointer);
+}
+
+static cl_kernel clone_kernel(cl_kernel source, cl_int *code)
+{
+    cl_kernel clone = layer.next->clCloneKernel(source, code);
+    pthread_mutex_lock(&layer.lock);
+    json_t *list = clone ? json_object_get(layer.arguments, key_of(source).text) : NULL;
+    layer_note(!list || json_object_set_new(layer.arguments, key_of(clone).text, json_copy(list)) == 0 ||
+               diag_no_memory(&layer.witness.diag));
+    pthread_mutex_unlock(&layer.lock);
+    return clone;
 }
 
 struct range {
@@ -190,7 +195,8 @@ static bool record_range(void *context)
 static cl_int record(struct range *range)
 {
     if (__atomic_load_n(&layer.open_user_events, __ATOMIC_RELAXED))
-        return refuse("a launch while a user event is unset: each launch runs at once, and could wait for it for ever");
+        return layer_refuse(
+            "a launch while a user event is unset: each launch runs at once, and could wait for it for ever");
     if (!witness_launch(&layer.witness, record_range, range))
         return CL_OUT_OF_RESOURCES;
     if (!range->code)
@@ -229,6 +235,7 @@ void watch_launches(cl_icd_dispatch *calls)
     calls->clSetUserEventStatus = set_user_event;
     calls->clSetKernelArg = set_argument;
     calls->clSetKernelArgSVMPointer = set_svm_argument;
+    calls->clCloneKernel = clone_kernel;
     calls->clEnqueueNDRangeKernel = enqueue_range;
     calls->clEnqueueTask = enqueue_task;
 }

@@ -146,6 +146,30 @@ static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_i
     return create_image(context, flags, format, &desc, host, code);
 }
 
+static bool is_plain(const cl_mem_properties *properties, cl_int *code)
+{
+    if (!properties || !*properties)
+        return true;
+    pthread_mutex_lock(&layer.lock);
+    cl_int refusal = layer_refuse("a memory object with properties, which the simulator's OpenCL 2.0 lacks");
+    pthread_mutex_unlock(&layer.lock);
+    if (code)
+        *code = refusal;
+    return false;
+}
+
+static cl_mem create_buffer_with(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
+                                 size_t size, void *host, cl_int *code)
+{
+    return is_plain(properties, code) ? create_buffer(context, flags, size, host, code) : NULL;
+}
+
+static cl_mem create_image_with(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
+                                const cl_image_format *format, const cl_image_desc *desc, void *host, cl_int *code)
+{
+    return is_plain(properties, code) ? create_image(context, flags, format, desc, host, code) : NULL;
+}
+
 /* A pipe cannot be read from the host, but it counts among the memory objects. */
 static void *add_opaque(void *handle, bool is_memory)
 {
@@ -240,6 +264,8 @@ cl_int read_memory(cl_command_queue queue, const struct region *region, void *to
 void watch_memory(cl_icd_dispatch *calls)
 {
     calls->clCreateBuffer = create_buffer;
+    calls->clCreateBufferWithProperties = create_buffer_with;
+    calls->clCreateImageWithProperties = create_image_with;
     calls->clCreateSubBuffer = create_sub_buffer;
     calls->clCreateImage = create_image;
     calls->clCreateImage2D = create_image_2d;

@@ -19,7 +19,8 @@ struct host {
 #define MUST(call) must(call, __FILE__, __LINE__)
 void must(cl_int code, const char *file, int line);
 
-/* Builds the file, as OpenCL C 2.0, for the first GPU. It is looked for in KERNEL_FOLDER, or else the current one. */
+/* Builds the file, as OpenCL C 2.0, for the default device. It is looked for in KERNEL_FOLDER, or else the current one.
+ */
 struct host host_open(const char *file);
 
 cl_kernel host_kernel(const struct host *host, const char *name);

@@ -17,7 +17,7 @@ from harness import BUILD, DATA, SOURCE, Case, python_command
 SOURCES = SOURCE / "tests" / "record"
 REAL = DATA / "recording-format-1.rec"
 DRIVER = "--driver", BUILD / "frontend/cuda/.libs/libcuda.so.1"
-OPENCL_EXAMPLES = BUILD / "programs" / "opencl"
+OPENCL_PROGRAM = BUILD / "tests" / "record" / "objects"
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 STORE = "    st.global.b32 [%y], %bits;"
 
@@ -179,11 +179,22 @@ class Compiled(CompilingCase):
         self.assertIn("3 identical, 1 different by the order of atomics, 1 different after different inputs", said)
         self.assertIn("5 identical", self.simtlab("validate", *DRIVER, "--", "./a.out").stderr)
 
-    @unittest.skipUnless(POCL.exists() and (OPENCL_EXAMPLES / "linked_list").exists(), "needs OpenCL and PoCL")
-    def test_opencl(self):
-        env = {"OCL_ICD_VENDORS": str(POCL), "SIMTLAB_SOURCE": str(SOURCE), "ASAN_OPTIONS": "detect_leaks=0"}
-        said = self.simtlab("validate", "--functional", "--", OPENCL_EXAMPLES / "linked_list", env=env).stderr
-        self.assertRegex(said, r"with OpenCL driver(.|\n)* (\d+) launch(es)?: \2 identical\n")
+    def validate_opencl(self, platform, status=0):
+        env = {"OCL_ICD_VENDORS": str(platform), "ASAN_OPTIONS": "detect_leaks=0"}
+        return self.simtlab("validate", "--functional", "--", OPENCL_PROGRAM, env=env, status=status).stderr
+
+    @unittest.skipUnless(POCL.exists() and OPENCL_PROGRAM.exists(), "needs OpenCL and PoCL")
+    def test_opencl_on_pocl(self):
+        said = self.validate_opencl(POCL, status=1)
+        self.assertRegex(said, r"launch 2, of gather, .*\(argument 3\), element 259 \(f32(.*\n){2}.*1 ulp away\n")
+        self.assertRegex(said, r"thread \(3, 0, 0\)\n.*objects.cl:17")
+        self.assertIn("2 launches: 1 identical, 1 different\n", said)
+        self.assertNotIn("note:", said)
+
+    @unittest.skipUnless(OPENCL_PROGRAM.exists(), "needs OpenCL")
+    def test_opencl_on_our_own_platform(self):
+        said = self.validate_opencl(BUILD / "frontend/opencl/.libs/libsimtlab-opencl.so")
+        self.assertIn("2 launches: 2 identical\n", said)
 
 
 if __name__ == "__main__":
