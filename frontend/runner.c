@@ -192,7 +192,7 @@ static bool simulate(struct runner *runner, const struct launch *launch, struct 
 
 static bool launch_once(struct runner *runner, const struct launch *launch, bool is_last, struct diag *diag)
 {
-    struct launch_result result;
+    struct launch_result result = {0};
     bool finished = simulate(runner, launch, &result, diag);
     if (!finished && !diag_stopped_kernel(diag->kind))
         return false;

@@ -33,30 +33,32 @@ struct handle_key key_of(const void *handle)
     return key;
 }
 
-EXPORTED cl_int clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size)
+EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                               size_t *param_value_size_ret)
 {
     const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (name != CL_LAYER_API_VERSION || (value && room < sizeof version))
+    if (param_name != CL_LAYER_API_VERSION || (param_value && param_value_size < sizeof version))
         return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, &version, sizeof version);
-    if (size)
-        *size = sizeof version;
+    if (param_value)
+        memcpy(param_value, &version, sizeof version);
+    if (param_value_size_ret)
+        *param_value_size_ret = sizeof version;
     return CL_SUCCESS;
 }
 
 /* The loader sends the calls that are left NULL straight on. */
-EXPORTED cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *next, cl_uint *own_count, const cl_icd_dispatch **own)
+EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
+                            const cl_icd_dispatch **layer_dispatch_ret)
 {
     static cl_icd_dispatch calls;
-    if (!next || !own_count || !own)
+    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret)
         return CL_INVALID_VALUE;
-    layer.next = next;
+    layer.next = target_dispatch;
     layer.arguments = json_object();
     layer.opaque_handles = json_object();
     watch_memory(&calls);
     watch_launches(&calls);
-    *own_count = min_u64(count, sizeof calls / sizeof(void *));
-    *own = &calls;
+    *num_entries_ret = min_u64(num_entries, sizeof calls / sizeof(void *));
+    *layer_dispatch_ret = &calls;
     return CL_SUCCESS;
 }

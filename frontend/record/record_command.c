@@ -165,7 +165,7 @@ bool record_target(const struct command_line *line, int descriptor, int *status)
 static int run(const struct command_line *line)
 {
     struct diag diag;
-    struct output_file file;
+    struct output_file file = {0};
     const char *path = option_value(line, "-o");
     if (!(path ? output_open(&file, path, &diag)
                : diag_fail(&diag, DIAG_BAD_INPUT, "'simtlab record' needs -o FILE, the recording to write")))

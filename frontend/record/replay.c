@@ -154,6 +154,7 @@ static bool find_twins(struct replay *replay, const struct recording *recording,
 {
     const json_t *buffers = json_object_get(replay->description, "buffers");
     size_t count = json_array_size(buffers);
+    replay->twin_count = 0;
     replay->twins = calloc(count + 1, sizeof *replay->twins);
     replay->by_real_address = calloc(count + 1, sizeof(struct twin *));
     replay->by_simulated_address = calloc(count + 1, sizeof(struct twin *));
