@@ -1,11 +1,7 @@
 /* simtlab sweep */
-#include <errno.h>
-#include <limits.h>
 #include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
@@ -22,6 +18,9 @@ static const struct option_group output_options = {
         {"--out", "DIR", "the folder for results.csv, results.json and plots/"},
         {"--plot", "A,B,...", "speedup, seconds, counters, or none\n(default: speedup,cycles)"},
         {"--dry-run", NULL, "list the invalid points, count the rest, and stop"},
+        {"--slurm", NULL, "run the points as a Slurm job array, and wait"},
+        {"--sbatch", "'FLAGS'", "more flags for it, as in --sbatch='--time=30'"},
+        {"--task", "N", "run one task of that array; the job passes this"},
         {0},
     },
 };
@@ -32,6 +31,7 @@ static const struct command_syntax syntax = {
                     "       simtlab sweep --out DIR STUDY.yaml\n\n"
                     "Runs every combination of targets, configs and values, --threads at a time.\n"
                     "A target is anything that 'simtlab run' takes. Repeat the command to resume.\n"
+                    "--stats is not taken: DIR/results.json has every point's counters.\n"
                     "The exit status is 0, 1 if a point failed or is missing, or 2 for bad input.\n",
     .groups = (const struct option_group *const[]){&study_options, &output_options, &simulation_options,
                                                    &launch_options, &source_options, NULL},
@@ -100,12 +100,43 @@ static uint32_t choose_width(struct arena *arena, const struct command_line *lin
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
 }
 
-static const char *resolve(struct arena *arena, const char *path)
+static void run_on_cluster(const struct sweep *sweep, const struct command_line *line, const char *home)
 {
-    char *resolved = arena_alloc(arena, PATH_MAX);
-    if (!realpath(path, resolved))
-        REFUSE(arena, "cannot find %s: %s", path, strerror(errno));
-    return resolved;
+    struct words flags = {0}, arguments = {0};
+    size_t cursor = 0;
+    for (const char *text; (text = option_next(line, "--sbatch", &cursor));)
+        words_add_split(sweep->arena, &flags, text, " \t\r\n");
+    for (size_t i = 0; i < line->option_count; i++)
+        words_add(sweep->arena, &arguments, option_word(sweep->arena, &line->options[i]));
+    if (line->program)
+        words_add(sweep->arena, &arguments, "--");
+    words_add_all(sweep->arena, &arguments, (const char *const *)line->program);
+    slurm_run(sweep, &flags, home, &arguments);
+}
+
+static void run_task(struct sweep *sweep, const struct command_line *line)
+{
+    uint64_t task = 0;
+    require(sweep->arena, option_count(line, "--task", 0, SLURM_TASKS - 1, &task, sweep->arena->diag));
+    sweep->quiet = true;
+    targets_examine(sweep, false);
+    folder_check(sweep);
+    workers_run(sweep, (uint32_t)task, SLURM_TASKS, 1);
+}
+
+static void take_up_folder(struct sweep *sweep)
+{
+    folder_claim(sweep);
+    slurm_wait(sweep);
+    folder_load_records(sweep);
+    uint32_t finished = 0;
+    FOR_EACH_POINT (point, sweep) {
+        finished += point->record && !point->invalid;
+        if (point->invalid && !point->record)
+            point_record(sweep, point, "invalid", point->invalid, NULL);
+    }
+    if (finished && !sweep->quiet)
+        fprintf(stderr, "Resuming: %u ran earlier.\n", finished);
 }
 
 static void carry_out(void *context)
@@ -114,28 +145,31 @@ static void carry_out(void *context)
     const struct command_line *line = call->line;
     struct sweep *sweep = &call->sweep;
     struct arena *arena = sweep->arena;
-    const char *out = option_value(line, "--out"), *home = resolve(arena, ".");
+    const char *out = option_value(line, "--out"), *home = resolve_path(arena, ".");
     bool is_dry = option_value(line, "--dry-run") != NULL;
     uint32_t width = choose_width(arena, line);
     if (!out && !is_dry)
         REFUSE(arena, "a sweep needs --out DIR, a folder for its results; see 'simtlab sweep --help'");
+    if (option_value(line, "--sbatch") && !option_value(line, "--slurm"))
+        REFUSE(arena, "--sbatch goes with --slurm");
     sweep->folder = !out || *out == '/' ? out : text_print(arena, "%s/%s", home, out);
-    sweep->executable = resolve(arena, "/proc/self/exe");
+    sweep->executable = resolve_path(arena, "/proc/self/exe");
     sweep->quiet = option_value(line, "--quiet") != NULL;
     study_read_flags(&sweep->study, line);
     points_lay_out(sweep);
+    if (!is_dry && option_value(line, "--task")) {
+        run_task(sweep, line);
+        return;
+    }
     targets_examine(sweep, true);
     list_invalid(sweep);
     if (is_dry)
         return;
-    folder_claim(sweep);
-    folder_load_records(sweep);
-    uint32_t finished = 0;
-    FOR_EACH_POINT (point, sweep)
-        finished += point->record && !point->invalid;
-    if (finished && !sweep->quiet)
-        fprintf(stderr, "Resuming: %u ran earlier.\n", finished);
-    workers_run(sweep, 0, 1, width);
+    take_up_folder(sweep);
+    if (option_value(line, "--slurm"))
+        run_on_cluster(sweep, line, home);
+    else
+        workers_run(sweep, 0, 1, width);
     call->status = conclude(sweep);
 }
 

@@ -113,6 +113,13 @@ static void read_points(struct study *study, const struct command_line *line)
     each_item(study, line, "--keys", study_add_sensitive);
 }
 
+const char *option_word(struct arena *arena, const struct given_option *option)
+{
+    if (option->spec == &target_operand)
+        return option->value;
+    return text_print(arena, "%s%s%s", option->spec->name, option->spec->value ? "=" : "", option->value);
+}
+
 void study_read_flags(struct study *study, const struct command_line *line)
 {
     struct arena *arena = study->arena;
@@ -121,8 +128,7 @@ void study_read_flags(struct study *study, const struct command_line *line)
         if (option->spec == &target_operand)
             words_add(arena, &targets, option->value);
         else if (goes_to_runs(option->spec))
-            words_add(arena, &options,
-                      text_print(arena, "%s%s%s", option->spec->name, option->spec->value ? "=" : "", option->value));
+            words_add(arena, &options, option_word(arena, option));
     }
     if (targets.count == 1 && !line->program && study_read_file(study, targets.items[0])) {
         const char *flag = options.count ? options.items[0] : option_from_group(line, &study_options);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -14,6 +15,14 @@
 #include "sim/config/export.h"
 
 #define OWN_PREFIX "sweep."
+
+const char *resolve_path(struct arena *arena, const char *path)
+{
+    char *resolved = arena_alloc(arena, PATH_MAX);
+    if (!realpath(path, resolved))
+        REFUSE(arena, "cannot find %s: %s", path, strerror(errno));
+    return resolved;
+}
 
 static const char *identity_path(const struct sweep *sweep)
 {
@@ -90,9 +99,6 @@ void folder_claim(struct sweep *sweep)
     }
     folder_check(sweep);
     folder_make(sweep, "points");
-    FOR_EACH_POINT (point, sweep)
-        if (point->invalid)
-            point_record(sweep, point, "invalid", point->invalid, NULL);
 }
 
 const char *point_path(const struct sweep *sweep, const struct point *point, const char *extension)

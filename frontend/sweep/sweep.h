@@ -67,6 +67,7 @@ static inline const char *message_text(const char *message)
 void targets_examine(struct sweep *sweep, bool tries_launches);
 
 /* folder.c */
+const char *resolve_path(struct arena *arena, const char *path);
 void folder_claim(struct sweep *sweep); /* makes or checks it, and keeps other sweeps out until this process ends */
 void folder_check(const struct sweep *sweep);
 const char *folder_make(const struct sweep *sweep, const char *name);
@@ -80,6 +81,12 @@ void folder_load_records(struct sweep *sweep);
 /* workers.c: of the points first, first + step and so on, runs those without a record, `width` at a time. */
 void workers_run(const struct sweep *sweep, uint32_t first, uint32_t step, uint32_t width);
 void progress_show(const struct sweep *sweep, uint32_t before, uint32_t done);
+
+/* slurm.c. Task N has the points whose number is N modulo SLURM_TASKS, which is within Slurm's default limit. */
+enum { SLURM_TASKS = 1000 };
+/* Submits the points without a record and waits. The tasks run 'simtlab sweep ARGUMENTS' in `home`. */
+void slurm_run(const struct sweep *sweep, const struct words *flags, const char *home, const struct words *arguments);
+void slurm_wait(const struct sweep *sweep); /* for this folder's job, if it has one */
 
 /* measures.c: figures from the loaded records. */
 const char *point_status(const struct point *point);

@@ -65,8 +65,9 @@ static pid_t start(const struct sweep *sweep, const struct point *point)
     return child;
 }
 
-/* The first error that the run printed, or else `otherwise`. */
-static const char *find_error(const struct sweep *sweep, const struct point *point, const char *otherwise)
+/* The first line of the run's stderr that has the mark, or else `otherwise`. */
+static const char *find_error(const struct sweep *sweep, const struct point *point, const char *mark,
+                              const char *otherwise)
 {
     FILE *log = fopen(point_path(sweep, point, "err"), "re");
     if (!log)
@@ -74,7 +75,7 @@ static const char *find_error(const struct sweep *sweep, const struct point *poi
     char line[ERROR_LINE_SIZE];
     bool found = false;
     while (!found && fgets(line, sizeof line, log))
-        found = strstr(line, "error:") != NULL;
+        found = strstr(line, mark) != NULL;
     fclose(log);
     return found ? arena_text(sweep->arena, line, strcspn(line, "\n")) : otherwise;
 }
@@ -82,14 +83,15 @@ static const char *find_error(const struct sweep *sweep, const struct point *poi
 static const char *judge(const struct sweep *sweep, const struct point *point, int status, const json_t *launches)
 {
     if (status)
-        return find_error(sweep, point, text_print(sweep->arena, "the exit status was %d", status));
+        return find_error(sweep, point, "error:", text_print(sweep->arena, "the exit status was %d", status));
     /* A program may ignore its kernel's fault. */
     for (size_t i = 0; i < json_array_size(launches); i++) {
         const char *outcome = json_string_value(json_object_get(json_array_get(launches, i), "outcome"));
         if (outcome && strcmp(outcome, outcome_term(DIAG_NONE).name) != 0)
-            return find_error(sweep, point, outcome);
+            return find_error(sweep, point, "error:", outcome);
     }
-    return json_array_size(launches) ? NULL : "no kernel was launched";
+    /* Or a refused launch, whose absence would pass for a speed-up. */
+    return find_error(sweep, point, "simtlab: error:", json_array_size(launches) ? NULL : "no kernel was launched");
 }
 
 /* A run that was stopped from outside says nothing about its point, which stays to be run. */

@@ -6,10 +6,23 @@ import json
 import shutil
 import unittest
 
-from harness import DATA, PROGRAMS
+from harness import DATA, PROGRAMS, python_command
 from sweeping import LESSON, SIXTY_FOUR, SweepCase, wait_until
 
 FERMI = ["--config", "fermi", "--plot", "none"]
+TWO_LAUNCHES = """
+    import sys
+    from ctypes import CDLL, byref, c_void_p, pointer
+    cuda, context, module, kernel = CDLL("libcuda.so.1"), c_void_p(), c_void_p(), c_void_p()
+    cuda.cuInit(0)
+    cuda.cuCtxCreate_v2(byref(context), 0, 0)
+    cuda.cuModuleLoad(byref(module), sys.argv[1].encode())
+    cuda.cuModuleGetFunction(byref(kernel), module, b"squares")
+    zero = pointer(c_void_p())
+    for threads in 32, 64:
+        cuda.cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, None, (type(zero) * 2)(zero, zero), None)
+    cuda.cuCtxSynchronize()
+"""
 
 
 class Sweeps(SweepCase):
@@ -79,6 +92,14 @@ class Sweeps(SweepCase):
             self.assertEqual(self.rows()[0]["status"], status)
         self.assertEqual(self.rows()[0]["error"], "the exit status was 3")
         self.assertEqual((self.folder / "out/points/0.out").read_text(), "a b\n")
+
+    def test_a_program_that_ignores_a_refused_launch_has_failed(self):
+        self.write("app.py", TWO_LAUNCHES)
+        program = python_command("app.py", LESSON.parent / "squares.ptx")
+        self.sweep(*FERMI, "--vary", "block.max_threads=32,64", "--", *program, status=1)
+        rows = self.rows()
+        self.assertEqual([(row["status"], row["speedup"]) for row in rows], [("failed", ""), ("ok", "1"), ("ok", "1")])
+        self.assertIn("64 threads is too large", rows[0]["error"])
 
     def test_sensitivity_ranks_the_overhead_of_a_tiny_launch_first(self):
         keys = ["--keys", "host.lanes,launch,block.latency", "--set", "launch.overhead=100000"]
