@@ -16,9 +16,9 @@ launch:
 host:
   lanes: 16                    # estimated: PCI Express
   data_rate: 32000MT/s         # estimated
-  efficiency: 85%              # estimated
-  latency: 2000ns              # estimated
-  call: 2000ns                 # estimated
+  efficiency: 82%              # [MICRO] 52 GB/s from pinned memory
+  latency: 2100ns              # [MICRO] 1700 from the device, 2500 to it
+  call: 3600ns                 # [MICRO] empty launches, one after another; it depends on the host
   shares_memory: false         # estimated
 
 sm:
@@ -35,16 +35,21 @@ sm:
   fp64_blocks_issue: false     # estimated
   scalar_unit: false           # estimated: the uniform datapath takes an issue slot like any instruction
   wide_multiply: true          # estimated
+  three_inputs: true           # [MICRO]
   independent_threads: true    # estimated
-  branch_latency: 10           # estimated
-  barrier_latency: 20          # estimated
+  branch_latency: 12           # [MICRO] a loop of one instruction takes 29 cycles a turn
+  untaken_latency: 10          # [MICRO] with the markers of reconvergence that go with a branch
+  guard_latency: 9             # [MICRO] 13 in all, as between a comparison and a vote
+  barrier_interval: 2          # [MICRO] 15, 29 and 77 cycles for 1, 8 and 32 warps
+  barrier_latency: 12          # [MICRO]
 
 block:
   max_threads: 1024            # [H100]
   max_shared: 227KiB           # [H100] for a kernel that opts in
   placement: round-robin       # estimated
   interval: 1                  # [H100] 16896 empty blocks add 1.2 cycles each
-  latency: 260                 # [H100] most of an empty block's 270 cycles
+  latency: 300                 # [MICRO] small blocks follow each other on an SM every 344 cycles
+  parameter_latency: 600       # [MICRO] the first of them takes 650
 
 registers:
   count: 65536                 # [H100]
@@ -96,7 +101,7 @@ units:
     lanes: 2048                # estimated, from the advertised dense FP16 rate
     latency: 24                # [H100] a chain of mma.m16n8k16
   ldst:
-    lanes: 32                  # estimated
+    lanes: 20                  # [MICRO] a coalesced hit takes 1.6 cycles
     queue: 32                  # estimated
 
 shared:
@@ -106,9 +111,10 @@ shared:
   banks: 32                    # [LUO] 128 bytes a cycle on an H800
   bank_width: 4B               # estimated
   interleave: 4B               # estimated
-  latency: 29                  # [LUO]
-  conflict_latency: 2          # estimated
-  atomic_passes: 2             # estimated
+  pairs: true                  # [MICRO]
+  latency: 24                  # [MICRO] 28.6 with the addition that makes the address
+  conflict_latency: 2          # [MICRO]
+  atomic_passes: 1             # [MICRO]
 
 constant:
   size: 64KiB                  # [MT4G] the second of two levels; the model has one
@@ -126,13 +132,18 @@ l1:
   replacement: lru             # estimated
   bypass: none                 # [MT4G]
   store_evicts: false          # estimated
-  latency: 32                  # [RRZE] on a GH200
+  lookups: 4                   # [MICRO] 32 lines in different banks take 8.5 cycles
+  keeps_local: false           # [MICRO] local stores cost what global ones do
+  latency: 35                  # [MICRO] 39.6 with the address
   mshrs: 384                   # estimated: 70 whole lines an SM cover DRAM's bandwidth x latency
-  write_slots: 128             # estimated
+  write_slots: 512             # [MICRO] one SM keeps up an atomic a cycle
 
 interconnect:
-  latency: 80                  # estimated
-  width: 64B                   # estimated
+  latency: 60                  # estimated
+  width: 64B                   # [MICRO]
+  sending: 50%                 # [MICRO]
+  header: 32B                  # [MICRO] a scattered load takes a cycle a lane, and a store two
+  spread: 120                  # [MICRO] the slowest of 32 hits takes 372 cycles
 
 l2:
   size: 50MiB                  # [H100]
@@ -142,11 +153,13 @@ l2:
   ways: 16                     # estimated
   indexing: hash               # estimated
   replacement: lru             # estimated
-  latency: 67                  # [LUO] a hit takes 263 cycles in all
-  width: 64B                   # [LUO] 4472 bytes a core cycle over the chip
+  latency: 74                  # [MICRO] a hit takes 293 cycles on average, with the address
+  far_latency: 240             # [MICRO] an atomic takes 400 on average, and the slowest of 32 misses 970
+  width: 36B                   # [MICRO] 2500 bytes a core cycle over the chip
   mshrs: 256                   # estimated
-  partial_write_clocks: 3      # [H100] scattered 4-byte stores reach 26 sectors a core cycle
-  atomic_clocks: 1             # estimated
+  partial_write_clocks: 1      # [MICRO] scattered 4-byte stores reach 31 sectors a core cycle
+  write_cost: 45%              # [MICRO] a compromise between stores and atomics
+  atomic_clocks: 1             # [MICRO]
 
 dram:
   size: 81079MiB               # [H100] what a program can use
@@ -158,10 +171,11 @@ dram:
   banks: 64                    # estimated
   row: 2KiB                    # estimated
   queue: 64                    # estimated
-  latency: 187ns               # [RRZE] a read takes 689 cycles in all; other sources give 479 to 834
+  latency: 118ns               # [MICRO] a read takes 695 cycles on average, with the address
   activate: 14ns               # estimated
   precharge: 14ns              # estimated
   row_cycle: 45ns              # estimated
+  row_interval: 2.6ns          # [MICRO] scattered reads reach 17 a core cycle
   turnaround: 10ns             # estimated
   refresh: 6%                  # estimated
   ecc: true                    # [H100]

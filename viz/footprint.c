@@ -29,7 +29,10 @@ static uint32_t stack_group(struct bank_footprint *footprint, struct bank_rule r
 
 struct bank_footprint footprint_on_banks(const struct trace_launch *launch, const struct lanes_record *access)
 {
-    struct bank_rule rule = bank_rule_for(launch->config, launch->kernel->ptx.items[access->pc].access_bytes);
+    const struct trace_instruction *instruction = &launch->kernel->ptx.items[access->pc];
+    struct bank_rule rule = bank_rule_for(launch->config, instruction->access_bytes);
+    if (instruction->results.count && !instruction->is_atomic)
+        pair_lanes(&rule, launch->config, access->values, access->mask);
     struct bank_footprint footprint = {.banks = rule.banks};
     for (uint32_t first = 0; first < MAX_TRACE_LANES; first += rule.group) {
         uint32_t rows = stack_group(&footprint, rule, access->values, access->mask & low_bits(rule.group) << first);

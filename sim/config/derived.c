@@ -25,13 +25,15 @@ uint64_t config_block_shared_limit(const struct config *config)
 
 uint64_t config_l2_hit_cycles(const struct config *config)
 {
-    return config->l1_latency + 2 * config->link_latency + config->l2_latency + QUEUE_HOP_CYCLES;
+    return config->l1_latency + 2 * config->link_latency + config->link_spread / 2 + config->l2_latency +
+           QUEUE_HOP_CYCLES;
 }
 
 uint64_t config_dram_read_cycles(const struct config *config)
 {
     uint64_t picoseconds = config->dram_latency + config->dram_precharge + config->dram_activate;
-    return config_l2_hit_cycles(config) + divide_up(picoseconds * config->core_mhz, 1000000);
+    return config_l2_hit_cycles(config) + config->l2_far_latency / 2 +
+           divide_up(picoseconds * config->core_mhz, 1000000);
 }
 
 double config_host_link_bytes(const struct config *config)

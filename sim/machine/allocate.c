@@ -24,7 +24,7 @@ static struct liveness find_lifetimes(const struct allocator *allocator, const u
                              .weights = weights};
     for (const struct machine_instruction *instruction = allocator->code; instruction < allocator->end; instruction++) {
         uint32_t at = (uint32_t)(instruction - allocator->code);
-        bool guarded = is_guarded(lowering->machine->program->sites[instruction->pc].instruction);
+        bool guarded = lowering->nodes[instruction->pc - lowering->routine->first_pc].guard != FOLDED;
         for (uint32_t i = 0; i < instruction->source_count; i++)
             *LIST_ADD(lowering->arena, code.uses) = (struct register_use){instruction->sources[i], at, USE_READ};
         for (uint32_t i = 0; i < instruction->result_count; i++) {

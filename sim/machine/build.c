@@ -20,21 +20,32 @@ static void number_accesses(struct machine *machine, struct machine_instruction 
     machine->most_accesses = max_u64(machine->most_accesses, accesses);
 }
 
-static void lower_block(struct lowering *lowering, const struct basic_block *block)
+static void lower_region(struct lowering *lowering, uint32_t first)
 {
     struct machine *machine = lowering->machine;
-    uint32_t first_pc = lowering->routine->first_pc;
-    for (uint32_t index = block->first; index < block->end;) {
-        struct machine_site *stretch = &machine->sites[first_pc + index];
-        stretch->first = machine->code.count;
-        for (uint32_t end = machine->program->sites[first_pc + index].stretch_end - first_pc; index < end; index++)
-            expand_node(lowering, index);
-        stretch->count = machine->code.count - stretch->first;
-        if (!stretch->count)
-            continue;
-        schedule_stretch(lowering, machine->code.items + stretch->first, stretch->count);
-        number_accesses(machine, machine->code.items + stretch->first, stretch->count);
+    uint32_t first_pc = lowering->routine->first_pc, end = form_region(lowering, first);
+    struct machine_site *sites = machine->sites + first_pc, *region = &sites[first];
+    region->first = machine->code.count;
+    for (uint32_t index = first; index < end; index++) {
+        sites[index].region_start = first_pc + first;
+        sites[index].region_end = first_pc + end;
+        expand_node(lowering, index);
     }
+    region->count = machine->code.count - region->first;
+    if (!region->count)
+        return;
+    struct machine_instruction *code = machine->code.items + region->first;
+    balance_pipes(lowering, code, region->count);
+    schedule_region(lowering, code, region->count);
+    number_accesses(machine, code, region->count);
+}
+
+/* A region's code belongs to the block in which it starts. */
+static void lower_block(struct lowering *lowering, const struct basic_block *block)
+{
+    for (uint32_t index = block->first; index < block->end; index++)
+        if (!lowering->machine->sites[lowering->routine->first_pc + index].region_end)
+            lower_region(lowering, index);
 }
 
 static uint32_t lower_routine(struct lowering *lowering)

@@ -1,5 +1,6 @@
 /* Turns each PTX instruction that is left into the machine instructions that would do its work.
  * A recipe has a letter for each: f is fp32, i int, m multiply, s shift, c convert, d fp64 and u the SFU.
+ * A b is the branch round a slow path, which nothing is scheduled across.
  * A small letter waits for the step before it; a capital works beside it, on the original sources. */
 #include <string.h>
 
@@ -23,9 +24,11 @@ static bool is_power_of_two_immediate(const struct instruction *instruction, uin
 static const char *division_recipe(const struct instruction *instruction, bool wide)
 {
     if (instruction->op == OP_fdiv)
-        return wide ? "uddddddddIi" : "uffffffIi";
+        return wide ? "iuddddddddiib" : "uffffffIb";
+    if (instruction->op == OP_rcp)
+        return wide ? "udddddIb" : "iiufffb";
     if (type_is_float(instruction->type))
-        return wide ? "udddddddIi" : "ufffIi";
+        return wide ? "iudddddddDIb" : "iiufffFb";
     if (is_immediate(instruction, 1))
         return wide ? "mMmmiiss" : instruction->op == OP_rem ? "msim" : "msi";
     if (wide)
@@ -88,6 +91,9 @@ static struct machine_instruction *emit(struct lowering *lowering, uint32_t inde
     if (reads_sources) {
         out->source_count = (uint8_t)node->source_count;
         memcpy(out->sources, node->sources, sizeof node->sources);
+        for (uint32_t i = 0; i < node->source_count; i++)
+            if (node->sources[i] == node->guard)
+                out->guard = (uint8_t)(i + 1);
     }
     return out;
 }
@@ -115,8 +121,9 @@ static void follow_recipe(struct lowering *lowering, uint32_t index, const char 
     uint32_t waiting[MAX_MACHINE_SOURCES], waiting_count = 0;
     for (const char *step = recipe; *step; step++) {
         bool beside = step == recipe || *step < 'a';
-        uint8_t unit = (uint8_t)(strchr(unit_letters, *step | 0x20) - unit_letters);
+        uint8_t unit = *step == 'b' ? UNIT_CONTROL : (uint8_t)(strchr(unit_letters, *step | 0x20) - unit_letters);
         struct machine_instruction *out = emit(lowering, index, node->is_scalar ? UNIT_SCALAR : unit, beside);
+        out->jumps = *step == 'b';
         if (!beside) {
             out->source_count = (uint8_t)waiting_count;
             memcpy(out->sources, waiting, waiting_count * sizeof *waiting);
@@ -171,4 +178,38 @@ void expand_node(struct lowering *lowering, uint32_t index)
         expand_product(lowering, index);
     else
         write_results(lowering, node->instruction, emit(lowering, index, unit_for(lowering, node), true));
+}
+
+/* A multiply-add can do this too: x * 1 + y, or x * 2^n. */
+static bool suits_multiplier(const struct lowering *lowering, const struct machine_instruction *step)
+{
+    const struct node *node = &lowering->nodes[step->pc - lowering->routine->first_pc];
+    const struct instruction *instruction = node->instruction;
+    if ((step->unit != UNIT_INT && step->unit != UNIT_SHIFT) || node->source_count > 2 ||
+        type_bits(instruction->type) != 32)
+        return false;
+    return instruction->op == OP_add || instruction->op == OP_sub ||
+           (instruction->op == OP_mov && source_of(instruction, 0)->kind != OPERAND_SPECIAL) ||
+           (instruction->op == OP_shl && is_immediate(instruction, 1));
+}
+
+/* Where the multiplier has another pipe than the integer unit, it takes work from that one while it has less. */
+void balance_pipes(const struct lowering *lowering, struct machine_instruction *code, uint32_t count)
+{
+    enum { SCALE = 1 << 16 };
+    const struct unit_config *units = lowering->config->units, *multiplier = &units[UNIT_MULTIPLY];
+    uint64_t load[ARITHMETIC_PIPES] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (code[i].unit < ARITHMETIC_UNITS)
+            load[units[code[i].unit].pipe] += SCALE / units[code[i].unit].lanes;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!suits_multiplier(lowering, &code[i]))
+            continue;
+        const struct unit_config *unit = &units[code[i].unit];
+        if (load[multiplier->pipe] + SCALE / multiplier->lanes >= load[unit->pipe])
+            continue;
+        load[unit->pipe] -= SCALE / unit->lanes;
+        load[multiplier->pipe] += SCALE / multiplier->lanes;
+        code[i].unit = UNIT_MULTIPLY;
+    }
 }

@@ -106,7 +106,7 @@ static bool coalesce(struct lowering *lowering, uint32_t index)
     return true;
 }
 
-static void add_source(struct lowering *lowering, struct node *node, uint32_t value)
+void add_source(struct lowering *lowering, struct node *node, uint32_t value)
 {
     for (uint32_t i = 0; i < node->source_count; i++)
         if (node->sources[i] == value)
@@ -146,11 +146,12 @@ void fold_moves(struct lowering *lowering)
         }
     }
     for (struct node *node = lowering->nodes; node < lowering->nodes + size; node++) {
+        node->guard = value_of(lowering, node->instruction->guard);
         if (node->dropped)
             continue;
         for (uint32_t j = 0; j < source_count(node->instruction); j++)
             add_source(lowering, node, value_of(lowering, *source_of(node->instruction, j)));
-        add_source(lowering, node, value_of(lowering, node->instruction->guard));
+        add_source(lowering, node, node->guard);
     }
 }
 
@@ -188,6 +189,43 @@ static bool absorbs(struct node *consumer, const struct node *producer_node, boo
     return false;
 }
 
+static bool is_logic(const struct instruction *instruction)
+{
+    enum opcode op = instruction->op;
+    return (op == OP_and || op == OP_or || op == OP_xor || op == OP_not) && instruction->type != TYPE_pred;
+}
+
+static bool is_plain_sum(const struct node *node)
+{
+    const struct instruction *instruction = node->instruction;
+    return (instruction->op == OP_add || instruction->op == OP_sub) && !node->is_fused &&
+           (instruction->type == TYPE_s32 || instruction->type == TYPE_u32) && !modifier_of(instruction, GROUP_LIMIT);
+}
+
+/* What the consumer would read if it did the producer's work too. */
+static uint32_t joint_inputs(const struct node *consumer, const struct node *producer)
+{
+    uint32_t inputs = consumer->source_count - 1 + producer->source_count + has_immediate_last(consumer->instruction) +
+                      has_immediate_last(producer->instruction);
+    for (uint32_t i = 0; i < consumer->source_count; i++)
+        for (uint32_t j = 0; j < producer->source_count; j++)
+            inputs -= consumer->sources[i] == producer->sources[j];
+    return inputs;
+}
+
+/* The same decision for a sum of three, any logic on three, and logic that is only tested for zero. */
+static bool absorbs_third_input(struct node *consumer, const struct node *producer)
+{
+    const struct instruction *user = consumer->instruction;
+    if (is_plain_sum(consumer) && is_plain_sum(producer))
+        return consumer->is_fused = true;
+    if (!is_logic(producer->instruction))
+        return false;
+    if (user->op == OP_setp)
+        return source_count(user) == 2 && has_immediate_last(user) && !source_of(user, 1)->value;
+    return is_logic(user) && joint_inputs(consumer, producer) <= 3;
+}
+
 static void take_over_sources(struct lowering *lowering, struct node *consumer, uint32_t value, struct node *producer)
 {
     uint32_t kept = 0;
@@ -217,8 +255,10 @@ void fuse_pairs(struct lowering *lowering)
             if (!value || value->definitions != 1 || value->definer >= i || block_of[value->definer] != block_of[i])
                 continue;
             struct node *producer = &lowering->nodes[value->definer];
-            if (!producer->dropped && !is_guarded(producer->instruction) &&
-                absorbs(consumer, producer, has_address(consumer->instruction) && j == 0, value->uses > 1))
+            if (producer->dropped || is_guarded(producer->instruction))
+                continue;
+            if (absorbs(consumer, producer, has_address(consumer->instruction) && j == 0, value->uses > 1) ||
+                (lowering->config->three_inputs && value->uses == 1 && absorbs_third_input(consumer, producer)))
                 take_over_sources(lowering, consumer, id, producer);
         }
     }

@@ -20,17 +20,20 @@ struct machine_instruction {
     uint32_t pc;
     uint8_t unit;
     uint8_t source_count, result_count, bank_read_count;
-    uint8_t access;                /* for memory and constant units: which of the stretch's accesses it replays */
+    uint8_t access;                /* for memory and constant units: which of the region's accesses it replays */
+    uint8_t guard;                 /* which source is the predicate that it runs under, plus one; or 0 */
+    bool jumps;                    /* over a slow path, which is not modelled, within one PTX instruction */
     uint16_t repeats;              /* further turns of its unit that it takes */
     uint8_t banks[MAX_BANK_READS]; /* one for each 32-bit register that it reads */
     uint32_t sources[MAX_MACHINE_SOURCES], results[MAX_MACHINE_RESULTS]; /* scoreboard entries */
 };
 
-/* By pc. `first` and `count` are set at the first pc of a stretch. */
+/* By pc. A region is one or more stretches that are scheduled together; `first` and `count` are set at its first pc. */
 struct machine_site {
     uint32_t first, count;
-    uint8_t access; /* as above */
-    uint8_t unit;   /* UNIT_MEMORY or UNIT_CONSTANT if its accesses are replayed */
+    uint32_t region_start, region_end; /* pcs */
+    uint8_t access;                    /* as above */
+    uint8_t unit;                      /* UNIT_MEMORY or UNIT_CONSTANT if its accesses are replayed */
 };
 
 struct machine {
@@ -43,7 +46,7 @@ struct machine {
 
 struct machine *machine_build(struct arena *arena, const struct program *program, const struct config *config);
 
-/* Each stretch's PTX, with reconvergence points, and its machine instructions beside it. */
+/* Each region's PTX, with reconvergence points, and its machine instructions beside it. */
 void machine_print(const struct machine *machine, FILE *stream);
 
 #endif

@@ -21,8 +21,9 @@ struct node {
     const struct instruction *instruction;
     bool dropped;
     bool scales_address; /* a 64-bit addition that has absorbed the multiplication of an index */
-    bool is_fused;       /* has absorbed the multiplication, shift or comparison before it */
+    bool is_fused;       /* has absorbed the multiplication, shift, addition or comparison before it */
     bool is_scalar;
+    uint32_t guard;                                      /* may be FOLDED */
     uint32_t source_count, sources[MAX_MACHINE_SOURCES]; /* with the guard */
 };
 
@@ -40,19 +41,24 @@ struct lowering {
 void fold_moves(struct lowering *lowering);
 void fuse_pairs(struct lowering *lowering);
 uint32_t value_of(const struct lowering *lowering, struct operand operand); /* may be FOLDED */
+void add_source(struct lowering *lowering, struct node *node, uint32_t value);
 bool is_call_parameter(const struct lowering *lowering, const struct instruction *instruction);
 
 /* uniform.c */
 void find_scalar_work(struct lowering *lowering);
 
-/* expand.c: appends a node's machine instructions. */
+/* regions.c: returns where the region that starts at this instruction ends. */
+uint32_t form_region(struct lowering *lowering, uint32_t first);
+
+/* expand.c: the first appends a node's machine instructions. */
 void expand_node(struct lowering *lowering, uint32_t index);
+void balance_pipes(const struct lowering *lowering, struct machine_instruction *code, uint32_t count);
 
 /* products.c */
 void expand_product(struct lowering *lowering, uint32_t index);
 
 /* schedule.c */
-void schedule_stretch(struct lowering *lowering, struct machine_instruction *code, uint32_t count);
+void schedule_region(struct lowering *lowering, struct machine_instruction *code, uint32_t count);
 
 /* allocate.c: returns the vector registers that the function needs. */
 uint32_t allocate_registers(struct lowering *lowering, const uint32_t *block_start);

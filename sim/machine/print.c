@@ -24,15 +24,15 @@ static void print_machine_instruction(const struct machine *machine, const struc
         fprintf(stream, " R%u", instruction->sources[i]);
 }
 
-static void print_stretch(const struct machine *machine, uint32_t pc, FILE *stream)
+static void print_region(const struct machine *machine, uint32_t pc, FILE *stream)
 {
-    const struct machine_site *stretch = &machine->sites[pc];
-    uint32_t length = machine->program->sites[pc].stretch_end - pc;
-    for (uint32_t row = 0; row < max_u64(length, stretch->count); row++) {
+    const struct machine_site *region = &machine->sites[pc];
+    uint32_t length = region->region_end - pc;
+    for (uint32_t row = 0; row < max_u64(length, region->count); row++) {
         int width = row < length ? print_ptx(machine->program, pc + row, stream) : 0;
-        if (row < stretch->count) {
+        if (row < region->count) {
             fprintf(stream, "%*s", width < PTX_COLUMN ? PTX_COLUMN - width : 0, "");
-            print_machine_instruction(machine, &machine->code.items[stretch->first + row], stream);
+            print_machine_instruction(machine, &machine->code.items[region->first + row], stream);
         }
         fputc('\n', stream);
     }
@@ -59,12 +59,14 @@ void machine_print(const struct machine *machine, FILE *stream)
                 "PTX", "from");
         for (const struct basic_block *block = routine->flow.blocks;
              block < routine->flow.blocks + routine->flow.block_count; block++) {
-            if (block != routine->flow.blocks)
+            uint32_t first = routine->first_pc + block->first, end = routine->first_pc + block->end;
+            if (block->first && machine->sites[first].region_start == first)
                 fputc('\n', stream);
-            for (uint32_t pc = routine->first_pc + block->first; pc < routine->first_pc + block->end;
-                 pc = program->sites[pc].stretch_end)
-                print_stretch(machine, pc, stream);
-            print_meeting(routine, block, stream);
+            for (uint32_t pc = first; pc < end; pc++)
+                if (machine->sites[pc].region_start == pc)
+                    print_region(machine, pc, stream);
+            if (machine->sites[end - 1].region_end == end)
+                print_meeting(routine, block, stream);
         }
     }
 }

@@ -1,15 +1,15 @@
-/* Reorders a stretch so that loads start early and independent work fills latencies, as an assembler does.
+/* Reorders a region so that loads start early and independent work fills latencies, as an assembler does.
  * Moving a result up keeps it in a register for longer, so only a few may be ahead of their place at a time. */
 #include "isa/bits.h"
 #include "sim/machine/passes.h"
 
-enum { WINDOW = 64, MAX_WORDS_AHEAD = 12, ASSUMED_GLOBAL_LATENCY = 300 };
+enum { WINDOW = 64, MAX_WORDS_AHEAD = 12, MAX_WORDS_AHEAD_FOR_LOADS = 16, ASSUMED_GLOBAL_LATENCY = 300 };
 
 /* Bit d of a mask is the instruction d + 1 places earlier. */
 struct entry {
     struct machine_instruction instruction;
     uint64_t after, needs; /* it must follow these; and waits for the results of these */
-    uint32_t latency, height, words;
+    uint32_t latency, height, words, waiting_users;
     uint64_t done_at;
     bool placed;
 };
@@ -28,8 +28,21 @@ static const struct instruction *ptx_of(const struct lowering *lowering, const s
     return lowering->machine->program->sites[instruction->pc].instruction;
 }
 
+/* At different offsets from one register. Anything that changed it in between would keep them in order anyway. */
+static bool lie_apart(const struct instruction *a, const struct instruction *b)
+{
+    if (kind_of(a) > KIND_STORE || kind_of(b) > KIND_STORE || !has_address(a) || !has_address(b))
+        return false;
+    const struct operand *first = source_of(a, 0), *second = source_of(b, 0);
+    int64_t distance = (int64_t)(second->value - first->value);
+    return first->kind == second->kind && first->index == second->index &&
+           (distance >= access_bytes(a) || distance <= -(int64_t)access_bytes(b));
+}
+
 static bool may_alias(const struct instruction *a, const struct instruction *b)
 {
+    if (kind_of(a) != kind_of(b) && lie_apart(a, b))
+        return false;
     if ((kind_of(a) == KIND_LOAD && kind_of(b) == KIND_LOAD) || modifier_of(a, GROUP_READ_ONLY) ||
         modifier_of(b, GROUP_READ_ONLY))
         return false;
@@ -40,7 +53,8 @@ static bool may_alias(const struct instruction *a, const struct instruction *b)
 static bool must_follow(const struct lowering *lowering, const struct machine_instruction *later,
                         const struct machine_instruction *earlier)
 {
-    return overlap(later->results, later->result_count, earlier->sources, earlier->source_count) ||
+    return later->jumps || earlier->jumps ||
+           overlap(later->results, later->result_count, earlier->sources, earlier->source_count) ||
            overlap(later->results, later->result_count, earlier->results, earlier->result_count) ||
            (later->pc == earlier->pc && earlier->unit == UNIT_MEMORY) ||
            (later->unit == UNIT_MEMORY && earlier->unit == UNIT_MEMORY &&
@@ -50,8 +64,10 @@ static bool must_follow(const struct lowering *lowering, const struct machine_in
 static uint32_t latency_of(const struct lowering *lowering, const struct machine_instruction *instruction)
 {
     const struct config *config = lowering->config;
-    if (instruction->unit < ARITHMETIC_UNITS)
-        return config->units[instruction->unit].latency;
+    if (instruction->unit < ARITHMETIC_UNITS) {
+        bool sets_predicate = instruction->result_count && !lowering->values.items[instruction->results[0]].words;
+        return config->units[instruction->unit].latency + (sets_predicate ? config->guard_latency : 0);
+    }
     if (instruction->unit == UNIT_SCALAR)
         return config->scalar_latency;
     bool goes_far = instruction->unit == UNIT_MEMORY && ptx_of(lowering, instruction)->space != SPACE_SHARED;
@@ -77,6 +93,7 @@ static void find_dependences(const struct lowering *lowering, struct entry *entr
     for (uint32_t i = count; i-- > 0;) {
         FOR_EACH_BIT (d, entries[i].needs) {
             struct entry *producer = &entries[i - 1 - d];
+            producer->waiting_users++;
             producer->height = max_u64(producer->height, producer->latency + entries[i].height);
         }
     }
@@ -103,7 +120,8 @@ static uint32_t choose(const struct entry *entries, uint32_t first, uint32_t end
     for (uint32_t i = first; i < end; i++)
         words_ahead += entries[i].placed ? entries[i].words : 0;
     for (uint32_t i = first + 1; i < end; i++) {
-        if (entries[i].placed || words_ahead + entries[i].words > MAX_WORDS_AHEAD)
+        uint32_t most = entries[i].height >= ASSUMED_GLOBAL_LATENCY ? MAX_WORDS_AHEAD_FOR_LOADS : MAX_WORDS_AHEAD;
+        if (entries[i].placed || words_ahead + entries[i].words > most)
             continue;
         uint64_t start = start_time(entries, i, now);
         if (start < best_start || (start == best_start && entries[i].height > entries[best].height)) {
@@ -114,9 +132,17 @@ static uint32_t choose(const struct entry *entries, uint32_t first, uint32_t end
     return best;
 }
 
-void schedule_stretch(struct lowering *lowering, struct machine_instruction *code, uint32_t count)
+/* A result whose users have all been placed no longer holds its registers. */
+static void release_operands(struct entry *entries, uint32_t user)
 {
-    /* What ends the stretch stays at its end. */
+    FOR_EACH_BIT (d, entries[user].needs)
+        if (--entries[user - 1 - d].waiting_users == 0)
+            entries[user - 1 - d].words = 0;
+}
+
+void schedule_region(struct lowering *lowering, struct machine_instruction *code, uint32_t count)
+{
+    /* What ends the region stays at its end. */
     while (count && kind_of(ptx_of(lowering, &code[count - 1])) >= KIND_COLLECTIVE)
         count--;
     if (count < 2)
@@ -133,6 +159,7 @@ void schedule_stretch(struct lowering *lowering, struct machine_instruction *cod
         now = start_time(entries, next, now) + 1;
         entries[next].done_at = now - 1 + entries[next].latency;
         entries[next].placed = true;
+        release_operands(entries, next);
         code[placed] = entries[next].instruction;
     }
 }

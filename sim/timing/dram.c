@@ -86,6 +86,9 @@ static void transfer(struct model *model, struct channel *channel, struct packet
     bool hit = hits_open_row(channel, packet);
     if (!hit) {
         bank->opened_at = opening_time(config, channel, packet);
+        if (config->dram_row_interval)
+            bank->opened_at = channel->opened_at =
+                max_u64(bank->opened_at, channel->opened_at + config->dram_row_interval);
         bank->open_row = packet->row + 1;
     }
     uint64_t start = max_u64(max_u64(channel->bus_free_at, packet->queued_at), bank->opened_at + config->dram_activate);

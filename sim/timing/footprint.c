@@ -10,6 +10,7 @@
 enum {
     MAX_SECTORS = MAX_WARP_SIZE * 4,
     MAX_SHARED_BANKS = 64,
+    MAX_LINE_SECTORS = 8,
     WORDS_PER_SECTOR = SECTOR_BYTES / 4,
     WIDEST_ACCESS = 16
 };
@@ -56,6 +57,21 @@ static uint64_t ideal_sectors(const struct sectors *sectors)
     return divide_up(bytes, SECTOR_BYTES);
 }
 
+/* The most words that any one of L1's banks must deliver. Each byte of `words` counts for one bank. */
+static uint32_t l1_passes(const struct config *config, const struct sectors *sectors)
+{
+    uint64_t words[MAX_LINE_SECTORS] = {0}, passes = 0, per_line = config->l1_line / SECTOR_BYTES;
+    for (const struct sector *sector = sectors->items; sector < sectors->items + sectors->count; sector++) {
+        uint64_t used = sector->bytes | sector->bytes >> 1;
+        used |= used >> 2;
+        words[sector->number & (per_line - 1)] += (used & 0x01010101) | (used & 0x10101010) << 28;
+    }
+    for (uint32_t i = 0; i < per_line; i++)
+        for (; words[i]; words[i] >>= 8)
+            passes = max_u64(passes, words[i] & UINT8_MAX);
+    return passes;
+}
+
 static void request_lines(struct model *model, struct operation *operation, const struct sectors *sectors,
                           bool is_local)
 {
@@ -74,6 +90,8 @@ static void request_lines(struct model *model, struct operation *operation, cons
         request->sectors |= bit((address - line) / SECTOR_BYTES);
         request->rounds += operation->kind == KIND_STORE ? sector->bytes != UINT32_MAX : sector->rounds;
     }
+    if (model->config->l1_lookups > 1 && operation->requests.count > 1)
+        operation->l1_passes += l1_passes(model->config, sectors);
 }
 
 /* The access has just succeeded, so its address is in an allocation. */
@@ -155,6 +173,8 @@ static void add_shared(struct model *model, struct operation *operation, const s
 {
     const struct config *config = model->config;
     struct bank_rule rule = bank_rule_for(config, access->bytes);
+    if (access->kind == KIND_LOAD)
+        pair_lanes(&rule, config, access->addresses, lanes);
     bool atomic = operation->kind == KIND_ATOMIC && !is_mbarrier_access(event->op->instruction);
     uint32_t passes = 0, conflicts = 0;
     for (lanemask window = low_bits(rule.group); window & low_bits(config->warp_size); window <<= rule.group) {
@@ -240,7 +260,10 @@ static void record(void *context, const struct instruction_event *event)
     if (site->unit != UNIT_MEMORY && site->unit != UNIT_CONSTANT)
         return;
     struct operation *operation = operation_create(model);
-    ((struct timed_warp *)event->warp->owner)->accesses[site->access] = operation;
+    struct operation **slot = &((struct timed_warp *)event->warp->owner)->accesses[site->access];
+    if (*slot)
+        operation_destroy(model, *slot);
+    *slot = operation;
     operation->kind = event->op->instruction->op == OP_cp_bulk_store ? KIND_STORE : event->access->kind;
     if (site->unit == UNIT_CONSTANT) {
         add_constants(model, operation, event);

@@ -70,9 +70,17 @@ static void store(struct model *model, struct slice *slice, uint64_t address, se
         slice->congested = channel;
 }
 
-static void reply(struct model *model, struct slice *slice, struct packet *packet, uint64_t at)
+/* SMs and slices lie round a ring, and the odd slices are the half of the L2 that is near the odd SMs. */
+static uint64_t distance_cycles(const struct config *config, uint32_t sm, uint32_t slice, bool goes_home)
+{
+    uint64_t cycles = config->link_spread * ((sm + slice) % config->l2_slices) / config->l2_slices;
+    return cycles + (goes_home && (sm ^ slice) & 1 ? config->l2_far_latency : 0);
+}
+
+static void reply(struct model *model, struct slice *slice, struct packet *packet, uint64_t at, bool missed)
 {
     const struct config *config = model->config;
+    at += distance_cycles(config, packet->source, index_of(model, slice), missed || packet->kind == PACKET_ATOMIC);
     if (packet->kind != PACKET_READ)
         store(model, slice, line_of(config, packet), sectors_of(config, packet), true);
     calendar_post(&model->calendar, &packet->event, at + config->l2_latency + config->link_latency, ldst_receive);
@@ -102,12 +110,14 @@ static bool look_up(struct model *model, struct slice *slice, struct packet *pac
 
 static uint64_t service_ticks(const struct config *config, const struct packet *packet)
 {
-    uint64_t clocks = divide_up(count_bits(packet->sectors) * SECTOR_BYTES, config->l2_width);
-    if (packet->kind == PACKET_ATOMIC)
-        clocks = packet->rounds * config->l2_atomic_clocks;
-    else if (packet->kind == PACKET_WRITE)
-        clocks = max_u64(clocks, packet->rounds * config->l2_partial_write_clocks);
-    return clocks * TICKS_PER_CYCLE * config->core_mhz / config->l2_mhz;
+    uint64_t clocks = max_u64(packet->kind == PACKET_WRITE ? packet->rounds * config->l2_partial_write_clocks : 0, 1);
+    uint64_t bytes = packet_bytes(config, packet);
+    uint64_t ticks = packet->kind == PACKET_ATOMIC
+                         ? packet->rounds * config->l2_atomic_clocks * TICKS_PER_CYCLE
+                         : max_u64(clocks * TICKS_PER_CYCLE, bytes * TICKS_PER_CYCLE / config->l2_width);
+    if (packet->kind != PACKET_READ)
+        ticks += ticks * config->l2_write_cost / 100;
+    return ticks * config->core_mhz / config->l2_mhz;
 }
 
 static void serve(struct model *model, struct event *event);
@@ -137,7 +147,7 @@ static void serve(struct model *model, struct event *event)
     queue_pop(&slice->arrived);
     port_occupy(&slice->port, model->now, service_ticks(model->config, packet));
     if (!packet->awaited)
-        reply(model, slice, packet, packet->kind == PACKET_ATOMIC ? port_free_cycle(&slice->port) : model->now);
+        reply(model, slice, packet, packet->kind == PACKET_ATOMIC ? port_free_cycle(&slice->port) : model->now, false);
     wake(model, slice, model->now);
 }
 
@@ -157,7 +167,7 @@ void l2_fill(struct model *model, struct event *read)
     misses_remove(&slice->misses, filled);
     for (struct packet *waiting; (waiting = packet_take_waiter(model, filled));)
         if (--waiting->awaited == 0)
-            reply(model, slice, waiting, model->now);
+            reply(model, slice, waiting, model->now, true);
     packet_destroy(model, filled);
     wake(model, slice, model->now);
 }

@@ -24,6 +24,23 @@ static inline struct bank_rule bank_rule_for(const struct config *config, uint32
                               .passes_per_row = divide_up(bytes, row_bytes)};
 }
 
+static inline bool lanes_pair_up(const uint64_t *addresses, lanemask lanes, uint32_t distance)
+{
+    FOR_EACH_BIT (lane, lanes)
+        if (lanes & bit(lane ^ distance) && addresses[lane] != addresses[lane ^ distance])
+            return false;
+    return true;
+}
+
+/* For a load: two lanes that want the same data can share their way out of the banks. */
+static inline void pair_lanes(struct bank_rule *rule, const struct config *config, const uint64_t *addresses,
+                              lanemask lanes)
+{
+    if (config->shared_pairs && rule->group < LANES &&
+        (lanes_pair_up(addresses, lanes, 1) || lanes_pair_up(addresses, lanes, 2)))
+        rule->group *= 2;
+}
+
 static inline uint32_t bank_of(struct bank_rule rule, uint64_t address)
 {
     return address >> rule.bank_shift & (rule.banks - 1);

@@ -1,8 +1,6 @@
-/* The load/store unit takes its instructions in order: shared memory a pass per cycle, then a line of L1 per cycle.
+/* The load/store unit takes its instructions in order: shared memory a pass per cycle, then its lines of L1.
  * It stops when a miss finds no MSHR, or a write no slot. The constant cache has its own way in. */
 #include "sim/timing/model.h"
-
-enum { PACKET_HEADER_BYTES = 8 };
 
 struct operation *operation_create(struct model *model)
 {
@@ -14,14 +12,19 @@ struct operation *operation_create(struct model *model)
     return operation;
 }
 
+void operation_destroy(struct model *model, struct operation *operation)
+{
+    operation->next = model->spare_operations;
+    model->spare_operations = operation;
+}
+
 static void operation_step_done(struct model *model, struct operation *operation, uint64_t at)
 {
     operation->done_at = max_u64(operation->done_at, at);
     if (--operation->awaited)
         return;
     warp_complete_operation(model, operation);
-    operation->next = model->spare_operations;
-    model->spare_operations = operation;
+    operation_destroy(model, operation);
 }
 
 void ldst_create(struct model *model, struct ldst_unit *ldst)
@@ -44,17 +47,12 @@ static uint64_t link_ticks(const struct config *config, uint64_t bytes)
     return bytes * TICKS_PER_CYCLE / config->link_width;
 }
 
-static uint64_t data_bytes(const struct packet *packet)
-{
-    return count_bits(packet->sectors) * SECTOR_BYTES;
-}
-
 /* `delay` is the lookup that comes before. */
 static void send(struct model *model, struct sm *sm, struct packet *packet, uint64_t delay)
 {
     const struct config *config = model->config;
-    uint64_t bytes = packet->kind == PACKET_READ ? PACKET_HEADER_BYTES : data_bytes(packet);
-    port_occupy(&sm->ldst.to_l2, model->now, link_ticks(config, bytes));
+    uint64_t bytes = packet->kind == PACKET_READ ? config->link_header : packet_bytes(config, packet);
+    port_occupy(&sm->ldst.to_l2, model->now, link_ticks(config, bytes) * 100 / config->link_sending);
     model->packets_in_flight++;
     if (packet->kind != PACKET_READ)
         sm->ldst.writes_in_flight++;
@@ -145,9 +143,10 @@ static bool serve_line(struct model *model, struct sm *sm, struct operation *ope
         return load_through_l1(model, sm, operation, request);
     if (!request->is_local)
         return go_to_l2(model, sm, operation, request);
-    if (sm->ldst.writes_in_flight >= model->config->l1_write_slots)
+    bool keeps = model->config->l1_keeps_local;
+    if (keeps ? sm->ldst.writes_in_flight >= model->config->l1_write_slots : !go_to_l2(model, sm, operation, request))
         return false;
-    store_in_l1(model, sm, request->address, request->sectors, true);
+    store_in_l1(model, sm, request->address, request->sectors, keeps);
     return true;
 }
 
@@ -169,9 +168,10 @@ static bool serve_next_part(struct model *model, struct sm *sm, struct operation
     } else if (operation->requests_sent < operation->requests.count) {
         if (!serve_line(model, sm, operation, &operation->requests.items[operation->requests_sent]))
             return false;
-        /* The lanes' addresses are worked out while the lines are looked up, so the slower of the two sets the pace. */
+        /* Addresses are worked out and words are read while the lines are looked up, so the slowest sets the pace. */
+        uint64_t ticks = max_u64(operation->address_ticks, (uint64_t)operation->l1_passes * TICKS_PER_CYCLE);
         port_occupy(&ldst->port, model->now,
-                    max_u64(TICKS_PER_CYCLE, operation->address_ticks / operation->requests.count));
+                    max_u64(TICKS_PER_CYCLE / model->config->l1_lookups, ticks / operation->requests.count));
         operation->done_at = max_u64(operation->done_at, model->now + model->config->l1_latency);
         operation->requests_sent++;
     }
@@ -280,7 +280,7 @@ void ldst_receive(struct model *model, struct event *reply)
     const struct packet *packet = (const struct packet *)reply;
     struct port *link = &model->sms[packet->source]->ldst.from_l2;
     if (packet->kind == PACKET_READ || packet->returns_data) {
-        port_occupy(link, model->now, link_ticks(model->config, data_bytes(packet)));
+        port_occupy(link, model->now, link_ticks(model->config, packet_bytes(model->config, packet)));
         calendar_post(&model->calendar, reply, port_free_cycle(link), deliver);
     } else {
         deliver(model, reply);

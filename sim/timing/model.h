@@ -68,7 +68,7 @@ struct operation {
     const struct machine_instruction *instruction;
     enum op_kind kind;
     bool skips_l1, is_copy;
-    uint32_t shared_passes, shared_conflicts, address_ticks;
+    uint32_t shared_passes, shared_conflicts, l1_passes, address_ticks;
     LIST(struct line_request) requests;
     uint32_t requests_sent, awaited;
     uint64_t done_at;
@@ -101,6 +101,13 @@ struct packet {
     struct packet *next_miss;
 };
 
+/* Its data, and for a write that does not fill its sectors, the header that says which bytes count. */
+static inline uint64_t packet_bytes(const struct config *config, const struct packet *packet)
+{
+    bool is_partial = packet->kind == PACKET_WRITE && packet->rounds;
+    return (uint64_t)count_bits(packet->sectors) * SECTOR_BYTES + (is_partial ? config->link_header : 0);
+}
+
 /* The reads that a cache has in flight (its MSHRs), so that later misses can wait for the same data. */
 enum { MISS_BUCKETS = 64 };
 
@@ -129,7 +136,7 @@ struct channel {
     bool is_posted, writing;
     struct event_queue queues[2]; /* reads, writes */
     uint32_t waiting[2], batch, times_skipped;
-    uint64_t bus_free_at, busy; /* picoseconds */
+    uint64_t bus_free_at, opened_at, busy; /* picoseconds */
     struct dram_bank *banks;
 };
 
@@ -151,13 +158,13 @@ struct timed_warp {
     struct timed_block *block;
     uint32_t index; /* in its scheduler */
     uint64_t number, placed_at;
-    const struct machine_instruction *next, *end; /* of the stretch; `next` is NULL at a barrier */
+    const struct machine_instruction *next, *end; /* of the region; `next` is NULL at a barrier */
     uint32_t pipe;                                /* that the next instruction wants */
-    bool entered;                                 /* the stretch's PTX has been executed */
+    bool entered;                                 /* the region's PTX has been executed */
     struct wait earliest;                         /* whatever its operands */
     struct wait wait;                             /* of the next instruction */
     struct wait *scoreboard;                      /* by entry: the latest write */
-    struct operation **accesses;
+    struct operation **accesses;                  /* recorded and not yet issued; otherwise NULL */
     uint32_t operations_in_flight;
     int64_t copy_groups[2]; /* committed: plain, bulk */
     struct awaited_copies awaited;
@@ -201,6 +208,8 @@ struct sm {
     struct wait fp64_issue; /* where it keeps the other schedulers from issuing */
     struct pipe_state pipes[PIPE_KINDS][MAX_SCHEDULERS];
     struct ldst_unit ldst;
+    struct port barriers;
+    uint64_t parameters_at;
     struct timed_warp *warps;
     struct timed_block *blocks;
     struct copy *copies;
@@ -256,11 +265,11 @@ static inline void wake_sm(struct model *model, const struct sm *sm, uint64_t at
     model->sm_wake[sm->index] = min_u64(model->sm_wake[sm->index], at);
 }
 
-/* sm.c: blocks and warps come and go, and each warp works through its stretches. */
+/* sm.c: blocks and warps come and go, and each warp works through its regions. */
 struct sm *sm_create(struct model *model, uint32_t index);
 void sm_place_block(struct model *model, struct sm *sm, uint64_t number);
 void sm_run_cycle(struct model *model, struct sm *sm);
-void warp_enter_stretch(struct model *model, struct timed_warp *warp);
+void warp_enter_region(struct model *model, struct timed_warp *warp);
 void warp_advance(struct model *model, struct timed_warp *warp); /* past the instruction that has just issued */
 void warp_complete_operation(struct model *model, const struct operation *operation);
 
@@ -285,6 +294,7 @@ struct observer copies_observer(struct model *model);
 
 /* ldst.c: the load/store unit, L1 and the constant cache, and the SM's end of the interconnect. */
 struct operation *operation_create(struct model *model);
+void operation_destroy(struct model *model, struct operation *operation);
 void ldst_create(struct model *model, struct ldst_unit *ldst);
 void ldst_accept(struct model *model, struct sm *sm, struct operation *operation);
 void ldst_run_cycle(struct model *model, struct sm *sm);

@@ -166,12 +166,20 @@ static void reserve_results(struct timed_warp *warp, uint64_t until, enum stall 
         warp->scoreboard[warp->next->results[i]] = (struct wait){until, warp->next->pc, reason};
 }
 
+/* One that every lane has skipped has no work, but still goes through its unit. */
+static struct operation *take_access(struct model *model, struct timed_warp *warp)
+{
+    struct operation *recorded = warp->accesses[warp->next->access];
+    warp->accesses[warp->next->access] = NULL;
+    return recorded ? recorded : operation_create(model);
+}
+
 /* A shuffle crosses the shared-memory banks' crossbar, one pass for each 32 lanes. */
 static void start_operation(struct model *model, struct timed_warp *warp)
 {
     const struct machine_instruction *instruction = warp->next;
     struct operation *operation =
-        instruction->unit == UNIT_SHUFFLE ? operation_create(model) : warp->accesses[instruction->access];
+        instruction->unit == UNIT_SHUFFLE ? operation_create(model) : take_access(model, warp);
     if (instruction->unit == UNIT_SHUFFLE)
         operation->shared_passes = warp->warp->half_count;
     operation->warp = warp;
@@ -196,7 +204,7 @@ static void issue(struct model *model, struct sm *sm, struct timed_warp *warp, b
     struct wait waited = warp->wait;
     uint64_t *counters = model->tallies[instruction->pc].counters;
     if (!warp->entered)
-        warp_enter_stretch(model, warp);
+        warp_enter_region(model, warp);
     uint32_t delay = collect_operands(model, scheduler, instruction);
     counters[CTR_machine_instructions]++;
     counters[CTR_register_conflicts] += delay;
@@ -234,7 +242,7 @@ struct issue_event timing_next_issue(const struct warp *warp)
                                 .blamed_pc = timed->wait.pc};
 }
 
-/* The two are neighbours in one stretch, independent, and not both for the load/store unit. */
+/* The two are neighbours in one region, independent, and not both for the load/store unit. */
 static bool can_issue_second(const struct model *model, const struct sm *sm, const struct timed_warp *warp,
                              uint32_t first_pipe)
 {

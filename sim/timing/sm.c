@@ -1,4 +1,4 @@
-/* An SM's blocks and warps: placing and retiring them, fetching their stretches, and the scoreboard. */
+/* An SM's blocks and warps: placing and retiring them, fetching their regions, and the scoreboard. */
 #include <string.h>
 
 #include "sim/timing/model.h"
@@ -8,6 +8,8 @@ struct sm *sm_create(struct model *model, uint32_t index)
     const struct occupancy *occupancy = &model->launch->occupancy;
     struct sm *sm = ARENA_NEW(&model->arena, struct sm, 1);
     sm->index = index;
+    if (model->machine->program->routines.items[0].function->params.count)
+        sm->parameters_at = model->now + model->config->parameter_latency;
     sm->schedulers = ARENA_NEW(&model->arena, struct scheduler, model->config->schedulers);
     sm->warps = ARENA_NEW(&model->arena, struct timed_warp, occupancy->warps);
     sm->blocks = ARENA_NEW(&model->arena, struct timed_block, occupancy->blocks);
@@ -29,6 +31,11 @@ static void consult_scoreboard(struct model *model, struct timed_warp *warp)
     struct wait wait = warp->earliest;
     for (uint32_t i = 0; i < instruction->source_count; i++)
         wait = later_of(wait, warp->scoreboard[instruction->sources[i]]);
+    if (instruction->guard) {
+        struct wait guard = warp->scoreboard[instruction->sources[instruction->guard - 1]];
+        guard.until += guard.until == NEVER ? 0 : model->config->guard_latency;
+        wait = later_of(wait, guard);
+    }
     for (uint32_t i = 0; i < instruction->result_count; i++)
         if (warp->scoreboard[instruction->results[i]].reason != STALL_dependency)
             wait = later_of(wait, warp->scoreboard[instruction->results[i]]);
@@ -76,9 +83,8 @@ static _Noreturn void stop_at_fault(struct model *model)
     arena_abandon(&model->arena);
 }
 
-void warp_enter_stretch(struct model *model, struct timed_warp *warp)
+static void execute_stretch(struct model *model, struct timed_warp *warp)
 {
-    warp->entered = true;
     warp->warp->clock = model->now;
     enum step step = warp_run(warp->warp, 1);
     if (step == STEP_FAULT)
@@ -89,6 +95,28 @@ void warp_enter_stretch(struct model *model, struct timed_warp *warp)
     const struct run *run = model->launch->run;
     if (!run_check_limit(run, model->runner.warp_instructions, warp->warp->block, &model->runner.fault))
         stop_at_fault(model);
+}
+
+/* Lanes that must wait at a shuffle stop short. The rest of the region takes no time when they go on. */
+void warp_enter_region(struct model *model, struct timed_warp *warp)
+{
+    uint32_t pc = warp->warp->current->pc, end = model->machine->sites[pc].region_end;
+    warp->entered = true;
+    execute_stretch(model, warp);
+    while (warp->warp->current && warp->warp->current->pc > pc && warp->warp->current->pc < end) {
+        pc = warp->warp->current->pc;
+        execute_stretch(model, warp);
+    }
+}
+
+/* What such lanes have recorded has no instruction left to replay it. */
+static void discard_accesses(struct model *model, struct timed_warp *warp)
+{
+    for (uint32_t i = 0; i < model->machine->most_accesses; i++) {
+        if (warp->accesses[i])
+            operation_destroy(model, warp->accesses[i]);
+        warp->accesses[i] = NULL;
+    }
 }
 
 static void retire(struct model *model, struct timed_warp *warp)
@@ -111,7 +139,7 @@ static void retire(struct model *model, struct timed_warp *warp)
         sm->active_cycles += model->now + 1 - sm->active_since;
 }
 
-/* Moves on to the stretch that the warp's lanes will run next. One whose PTX has all been folded away takes no time. */
+/* Moves on to the region that the warp's lanes will run next. One whose PTX has all been folded away takes no time. */
 static void fetch(struct model *model, struct timed_warp *warp)
 {
     while (warp->warp->current) {
@@ -123,7 +151,10 @@ static void fetch(struct model *model, struct timed_warp *warp)
             consult_scoreboard(model, warp);
             return;
         }
-        warp_enter_stretch(model, warp);
+        bool is_resumed = site->region_start != warp->warp->current->pc;
+        warp_enter_region(model, warp);
+        if (is_resumed)
+            discard_accesses(model, warp);
     }
     if (block_is_deadlocked(warp->warp->block)) {
         report_deadlock(warp->warp->block, false, &model->runner.fault);
@@ -145,16 +176,17 @@ static void wake_from_barrier(struct model *model, struct timed_warp *running, u
     block->woken = 0;
     FOR_EACH_BIT (w, woken) {
         struct timed_warp *warp = block->warps[w].owner;
-        struct wait release = {model->now + model->config->barrier_latency, warp->next ? pc : warp->wait.pc,
-                               STALL_barrier};
+        struct wait release = {max_u64(model->now, port_free_cycle(&warp->sm->barriers)) +
+                                   model->config->barrier_latency,
+                               warp->next ? pc : warp->wait.pc, STALL_barrier};
         warp->earliest = later_of(warp->earliest, release);
         if (warp != running && warp->number && (!warp->next || !warp->entered))
             fetch(model, warp);
     }
 }
 
-/* What the last instruction of a stretch makes the next one wait for. */
-static struct wait wait_after_stretch(const struct model *model, const struct timed_warp *warp, uint32_t pc)
+/* What the last instruction of a region makes the next one wait for. */
+static struct wait wait_after_region(const struct model *model, const struct timed_warp *warp, uint32_t pc)
 {
     const struct site *site = &model->machine->program->sites[pc];
     const struct path *path = warp->warp->current;
@@ -163,20 +195,26 @@ static struct wait wait_after_stretch(const struct model *model, const struct ti
     /* Beyond the block, a fence is a round trip to the L2. */
     if (kind_of(site->instruction) == KIND_FENCE && modifier_of(site->instruction, GROUP_SCOPE) != MOD_cta)
         return (struct wait){model->now + config_l2_hit_cycles(model->config), pc, STALL_fence};
-    if (path && path->pc != site->stretch_end)
+    if (path && path->pc != model->machine->sites[pc].region_end)
         return (struct wait){model->now + model->config->branch_latency, pc, STALL_branch};
+    if (kind_of(site->instruction) == KIND_BRANCH && model->config->untaken_latency > 1)
+        return (struct wait){model->now + model->config->untaken_latency, pc, STALL_branch};
     return (struct wait){model->now + 1, pc, STALL_dependency};
 }
 
 void warp_advance(struct model *model, struct timed_warp *warp)
 {
     uint32_t pc = warp->next->pc;
-    bool stretch_ends = ++warp->next == warp->end;
-    warp->earliest =
-        stretch_ends ? wait_after_stretch(model, warp, pc) : (struct wait){model->now, pc, STALL_dependency};
+    bool jumps = warp->next->jumps;
+    if (warp->next->unit == UNIT_CONTROL && kind_of(model->machine->program->sites[pc].instruction) == KIND_BARRIER)
+        port_occupy(&warp->sm->barriers, model->now, model->config->barrier_interval * TICKS_PER_CYCLE);
+    bool region_ends = ++warp->next == warp->end;
+    warp->earliest = region_ends ? wait_after_region(model, warp, pc) : (struct wait){model->now, pc, STALL_dependency};
+    if (jumps)
+        warp->earliest = (struct wait){model->now + model->config->branch_latency, pc, STALL_branch};
     if (warp->warp->block->woken)
         wake_from_barrier(model, warp, pc);
-    if (stretch_ends)
+    if (region_ends)
         fetch(model, warp);
     else
         consult_scoreboard(model, warp);
@@ -202,7 +240,8 @@ static void place_warp(struct model *model, struct sm *sm, struct timed_block *b
         .index = state->slot / model->config->schedulers,
         .number = ++model->next_age,
         .placed_at = model->now,
-        .earliest = {model->now + model->config->block_latency + shuffled_delay, model->no_pc, STALL_idle},
+        .earliest = {max_u64(model->now + model->config->block_latency, sm->parameters_at) + shuffled_delay,
+                     model->no_pc, STALL_idle},
         .scoreboard = warp->scoreboard,
         .accesses = warp->accesses,
     };

@@ -93,6 +93,17 @@ static void begin_stretch(struct recording *recording, struct recorded_warp *war
         stage_paths(recording, event);
 }
 
+static void note_mask(const struct machine *machine, struct recorded_warp *warp, const struct instruction_event *event)
+{
+    if (machine->sites[event->pc].region_start == event->pc) {
+        warp->mask = event->active;
+        warp->narrow_count = 0;
+    } else if (event->active != warp->mask && warp->narrow_count < MAX_NARROW_STRETCHES) {
+        warp->narrow[warp->narrow_count++] =
+            (struct narrow_stretch){event->pc, machine->program->sites[event->pc].stretch_end, event->active};
+    }
+}
+
 static void on_instruction(void *context, const struct instruction_event *event)
 {
     struct recording *recording = context;
@@ -101,7 +112,7 @@ static void on_instruction(void *context, const struct instruction_event *event)
     if (!event->pc || recording->machine->program->sites[event->pc - 1].stretch_end == event->pc) {
         struct recorded_warp *warp = recorded_warp_of(recording, event->warp);
         if (warp)
-            warp->mask = event->active;
+            note_mask(recording->machine, warp, event);
         recording->keeps_lanes = warp && range_has(recording->cycles, event->warp->clock);
         if (recording->keeps_lanes)
             begin_stretch(recording, warp, event);

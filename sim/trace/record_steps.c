@@ -85,6 +85,14 @@ ALWAYS_INLINE uint8_t *put_story(uint8_t *at, uint8_t *flags, const struct recor
     return at;
 }
 
+static inline lanemask mask_of(const struct recorded_warp *warp, const struct machine_instruction *instruction)
+{
+    for (uint32_t i = 0; instruction && i < warp->narrow_count; i++)
+        if (instruction->pc >= warp->narrow[i].first_pc && instruction->pc < warp->narrow[i].end_pc)
+            return warp->narrow[i].mask;
+    return warp->mask;
+}
+
 ALWAYS_INLINE void put_step(const struct recording *recording, struct recorded_sm *sm, struct recorded_warp *warp,
                             const struct issue_event *event, uint8_t flags, size_t lanes_bytes)
 {
@@ -95,9 +103,10 @@ ALWAYS_INLINE void put_step(const struct recording *recording, struct recorded_s
     uint8_t *at = put_number(put_number(start + 1, (uint64_t)(warp - sm->warps)), event->now - sm->last_cycle);
     at = put_difference(at, (uint64_t)instruction - warp->last_instruction);
     at = put_story(at, &flags, sm, warp, event);
-    if (warp->mask != warp->written_mask) {
+    lanemask mask = mask_of(warp, event->instruction);
+    if (mask != warp->written_mask) {
         flags |= STEP_HAS_MASK;
-        at = put_mask(at, recording->all_lanes, warp->written_mask = warp->mask);
+        at = put_mask(at, recording->all_lanes, warp->written_mask = mask);
     }
     if (event->bank_delay) {
         flags |= STEP_HAS_DELAY;
@@ -153,6 +162,7 @@ void steps_place_block(struct recording *recording, const struct block *block)
         lanes_collect(recording, warp, NULL);
         warp->warp = placed;
         warp->mask = placed->alive;
+        warp->narrow_count = 0;
         if (sm->is_open)
             introduce(sm, warp, recording->now, recording->all_lanes);
     }

@@ -26,11 +26,20 @@ void sink_flush(struct sink *sink);
 void sink_close(struct sink *sink);
 void sink_free(struct sink *sink);
 
+enum { MAX_NARROW_STRETCHES = 8 };
+
+/* A later stretch of the running region that fewer lanes have executed than its first. */
+struct narrow_stretch {
+    uint32_t first_pc, end_pc;
+    lanemask mask;
+};
+
 struct recorded_warp {
     const struct warp *warp; /* NULL in an empty slot */
     uint64_t waits_from;
     lanemask mask, written_mask;
-    uint32_t last_instruction;
+    struct narrow_stretch narrow[MAX_NARROW_STRETCHES];
+    uint32_t narrow_count, last_instruction;
     int64_t queue_balance;       /* its scheduler's, at its last issue */
     struct byte_buffer unissued; /* lanes of stretches that had no machine instruction */
 };

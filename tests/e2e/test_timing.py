@@ -140,6 +140,7 @@ class TimingTest(KernelCase):
                 f"{load}.u32 %r2, [%rd0]; add.u32 %r2, %r2, {stride}; cvt.u64.u32 %rd1, %r2; add.u64 %rd0, %rd0, %rd1;"
             )
             launch = {"before": "mov.u64 %rd0, %data;", "block": 1, "words": 1 << 20}
+            options = ("--set", "interconnect.spread=0", "--set", "l2.far_latency=0", *options)
             overhead = self.cycles_per_turn(chase.replace(f"{load}.u32 %r2, [%rd0];", ""), config, **launch)
             return self.cycles_per_turn(chase, config, *options, **launch) - overhead
 
@@ -151,6 +152,46 @@ class TimingTest(KernelCase):
                 self.assertAlmostEqual(latency(config, "ld.global.cg", 0), l2_hit, delta=20)
                 dram_ns = values["dram.latency"] + values["dram.precharge"] + values["dram.activate"]
                 self.assert_near(latency(config, "ld.global", 65536), l2_hit + dram_ns * values["clock.core"] / 1000)
+
+    def test_a_short_branch_is_predicated_and_a_long_one_is_taken(self):
+        def issued(length, skipping_lanes):
+            body = (
+                f"setp.lt.u32 %p0, %t, %n; @%p0 bra past; {independent_fmas(length)} past: st.global.f32 [%own], %f0;"
+            )
+            return self.measure(body + "bar.sync 0;", n=skipping_lanes)["machine_instructions"]
+
+        self.assertEqual(issued(4, 32), issued(4, 0))
+        self.assertEqual(issued(4, 16), issued(4, 0))
+        self.assertEqual(issued(20, 32), issued(20, 0) - 20)
+
+    def test_a_load_moves_above_a_shuffle_and_a_store_to_another_place(self):
+        step = (
+            "ld.global.u32 %r{0}, [%own+{1}]; shfl.sync.up.b32 %r{2}, %r{0}, 1, 0, -1; st.global.u32 [%own+{1}], %r{2};"
+        )
+        steps = [step.format(2 + i, 1024 * i, 8 + i) for i in range(4)]
+        one, four = (self.measure("".join(steps[:n]), words=4096)["active_cycles"] for n in (1, 4))
+        self.assertLess(four - one, self.config_values("h100")["dram.latency"] * 4)
+
+    def test_three_inputs_take_one_instruction(self):
+        body = """
+            not.b32 %r2, %t; and.b32 %r3, %r2, %id; xor.b32 %r4, %r3, %t;
+            add.u32 %r5, %r4, %t; add.u32 %r6, %r5, %id; st.global.u32 [%own], %r6;
+        """
+        fused, apart = (self.measure(body, "--set", f"sm.three_inputs={on}") for on in ("true", "false"))
+        self.assertEqual(apart["machine_instructions"] - fused["machine_instructions"], 3)
+
+    def test_wide_shared_loads_take_the_h100s_passes(self):
+        for index, passes in [("shr.u32 %r2, %t, 1", 2), ("rem.u32 %r2, %t, 2", 2), ("rem.u32 %r2, %t, 4", 4)]:
+            body = f"{index}; shl.b32 %r2, %r2, 4; ld.shared.v4.u32 {{%r4, %r5, %r6, %r7}}, [%r2];"
+            launch = self.measure(body + "ld.shared.u32 %r3, [tile];", declarations=SHARED)
+            self.assertEqual(launch["shared_passes"] - 1, passes)
+
+    def test_l1_is_bound_by_its_lookups_or_its_banks(self):
+        loads = "".join(f"ld.global.u32 %r{4 + i}, [%rd0];" for i in range(4))
+        for stride, cycles in [(132, 8), (128, 32)]:
+            before = f"and.b32 %r2, %t, 31; mad.wide.u32 %rd0, %r2, {stride}, %data;"
+            turn = self.cycles_per_turn(loads, "h100", before=before, block=256, words=4096)
+            self.assert_near(turn, 4 * 8 * cycles)
 
     def test_keplers_peak_needs_dual_issue(self):
         work = independent_fmas(192)
