@@ -1,5 +1,6 @@
 #include "frontend/record/recording.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -209,7 +210,8 @@ struct hash_text hash_contents(const uint8_t *bytes, uint64_t size, const struct
 
 json_t *next_buffer_key(json_t *counts, const char *name)
 {
-    size_t length = strcspn(name, " ");
+    const char *space = strrchr(name, ' ');
+    size_t length = space && isdigit((uint8_t)space[1]) ? (size_t)(space - name) : strlen(name);
     json_int_t number = json_integer_value(json_object_getn(counts, name, length)) + 1;
     if (json_object_setn_new(counts, name, length, json_integer(number)) != 0)
         return NULL;

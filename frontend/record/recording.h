@@ -62,8 +62,8 @@ struct hash_text {
 struct hash_text hash_contents(const uint8_t *bytes, uint64_t size, const struct stored_pointer *pointers,
                                size_t pointer_count);
 
-/* A buffer has the same key in both runs: the first word of its name, and how many such came before it. `counts` is
- * an object that keeps track of that. NULL if there is no memory. */
+/* A buffer has the same key in both runs: its name without any final number, and how many such came before it.
+ * `counts` is an object that keeps track of that. NULL if there is no memory. */
 json_t *next_buffer_key(json_t *counts, const char *name);
 
 static inline uint64_t word_at(const uint8_t *bytes, uint64_t offset)

@@ -137,7 +137,7 @@ static CUresult create(enum object_kind kind, CUarray *handle, const CUDA_ARRAY3
     TRY(set_format(driver, &image, shape->Format, shape->NumChannels));
     TRY(capture_forbid_unsafe(driver));
     lay_out(&image, shape, levels);
-    TRY(hidden_allocate(driver, "array", image_level(image.layout, image.levels).offset, NULL, &image.address));
+    TRY(hidden_allocate(driver, "CUDA array", image_level(image.layout, image.levels).offset, NULL, &image.address));
     CUarray array = object_create(driver, sizeof *array,
                                   (struct object){.kind = kind, .owner = driver->context, .release = release_array});
     if (!array) {
