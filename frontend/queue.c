@@ -276,6 +276,15 @@ void queue_wait(struct queue *queue, const struct task *task)
     pthread_mutex_unlock(&queue->lock);
 }
 
+void queue_linger(struct queue *queue, const struct task *task)
+{
+    uint64_t until = real_time() + NANOSECONDS;
+    pthread_mutex_lock(&queue->lock);
+    while (!task->ended && is_ready(task) && !queue->device_napping && real_time() < until)
+        sleep_on(queue, &queue->for_callers, PATIENCE_NS);
+    pthread_mutex_unlock(&queue->lock);
+}
+
 void queue_drain(struct queue *queue)
 {
     pthread_mutex_lock(&queue->lock);

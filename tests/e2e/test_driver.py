@@ -24,8 +24,8 @@ class Programs(Case):
 
     def test_the_search_path_keeps_what_it_had(self):
         done = self.simtlab("run", "--", "printenv", "LD_LIBRARY_PATH", env={"LD_LIBRARY_PATH": "/opt/mine"})
-        ours, theirs = done.stdout.strip().split(":")
-        self.assertTrue((Path(ours) / "libcuda.so.1").exists())
+        *ours, theirs = done.stdout.strip().split(":")
+        self.assertTrue(any((Path(folder) / "libcuda.so.1").exists() for folder in ours))
         self.assertEqual(theirs, "/opt/mine")
 
     def test_a_signal_to_simtlab_reaches_the_program(self):
@@ -61,7 +61,6 @@ class Driver(Case):
                     kernel = function("nothing")
                     for blocks in range(first, first + 100):
                         must(launch(kernel, blocks=blocks))
-                    must(cuda.cuCtxSynchronize())
                     os._exit(0)
                 os.wait()
         """

@@ -171,7 +171,6 @@ start()
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 os.kill(os.getpid(), signal.SIGINT)
 launch(function("count_to"), c_uint64(1 << 60))
-cuda.cuCtxSynchronize()
 signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 """
         text = self.profile("--", *python_command(self.write("client.py", PRELUDE + body)), status=130)

@@ -17,12 +17,22 @@ static CUresult launch(const CUDA_KERNEL_NODE_PARAMS *params, bool is_cooperativ
     return result;
 }
 
+/* A simple program may launch and then leave by _exit, and should still get its reports. */
+static CUresult linger(CUstream stream)
+{
+    ENTER_STREAM(stream);
+    if (stream->last)
+        queue_linger(driver->queue, stream->last);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction function, uint32_t grid_x, uint32_t grid_y, uint32_t grid_z, uint32_t block_x,
                         uint32_t block_y, uint32_t block_z, uint32_t shared, CUstream stream, void **args, void **extra)
 {
-    return launch(&(CUDA_KERNEL_NODE_PARAMS){function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared, args,
-                                             .extra = extra},
-                  false, stream);
+    TRY(launch(&(CUDA_KERNEL_NODE_PARAMS){function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared, args,
+                                          .extra = extra},
+               false, stream));
+    return or_default(stream) == CU_STREAM_LEGACY ? linger(CU_STREAM_LEGACY) : CUDA_SUCCESS;
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction function, uint32_t grid_x, uint32_t grid_y, uint32_t grid_z,
