@@ -203,6 +203,16 @@ struct queue *queue_create(const struct config *config, struct diag *diag)
     return NULL;
 }
 
+bool queue_revive(struct queue *queue)
+{
+    if (queue->pending || queue->device_tasks || queue->host_tasks || device_is_wanted(queue))
+        return false;
+    queue->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    queue->for_workers = queue->for_callers = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    queue->waiting = 0;
+    return start_workers(queue);
+}
+
 struct task *queue_submit(struct queue *queue, const struct task_request *request)
 {
     struct task *task = malloc(sizeof *task + request->after_count * sizeof *task->after);
@@ -281,7 +291,7 @@ void queue_linger(struct queue *queue, const struct task *task)
     uint64_t until = real_time() + NANOSECONDS;
     pthread_mutex_lock(&queue->lock);
     while (!task->ended && is_ready(task) && !queue->device_napping && real_time() < until)
-        sleep_on(queue, &queue->for_callers, PATIENCE_NS);
+        await_change(queue);
     pthread_mutex_unlock(&queue->lock);
 }
 

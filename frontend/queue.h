@@ -39,6 +39,9 @@ struct task_times {
 /* The config must outlast the queue. */
 struct queue *queue_create(const struct config *config, struct diag *diag);
 
+/* In the child of a fork, which has none of the queue's threads. False if there was work in hand. */
+bool queue_revive(struct queue *queue);
+
 /* Returns a reference for the caller to release; NULL if there is no memory, and then `run` is never called. */
 struct task *queue_submit(struct queue *queue, const struct task_request *request);
 void queue_open_gate(struct queue *queue, struct task *task);

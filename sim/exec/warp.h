@@ -24,7 +24,7 @@ struct grid {
     const char *params; /* aligned for any type */
     uint32_t param_bytes;
     uint32_t environment[ENV_COUNT];
-    bool pads_reads; /* as in struct device_options */
+    bool pads_reads;      /* as in struct device_options */
     uint64_t number;      /* of launches so far, this one included */
     uint64_t start_cycle; /* of the device's clock */
     FILE *output;

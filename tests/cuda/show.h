@@ -4,11 +4,20 @@
 #include <cstdio>
 #include <cstring>
 
-#define SHOW(call) do { printf("%s -> %s\n", #call, cudaGetErrorName(call)); cudaGetLastError(); } while (0)
-#define MUST(call) do { if (cudaError_t error = (call)) printf("line %d: %s\n", __LINE__, cudaGetErrorName(error)); } while (0)
+#define SHOW(call)                                           \
+    do {                                                     \
+        printf("%s -> %s\n", #call, cudaGetErrorName(call)); \
+        cudaGetLastError();                                  \
+    } while (0)
+#define MUST(call)                                                      \
+    do {                                                                \
+        if (cudaError_t error = (call))                                 \
+            printf("line %d: %s\n", __LINE__, cudaGetErrorName(error)); \
+    } while (0)
 #define VALUE(expression) printf("%s = %lld\n", #expression, (long long)(expression))
 
-static int fetch(const int *device) {
+static int fetch(const int *device)
+{
     int value = -1;
     MUST(cudaMemcpy(&value, device, sizeof value, cudaMemcpyDefault));
     return value;

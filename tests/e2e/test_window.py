@@ -95,7 +95,11 @@ class Window(Case):
         wait_for(lambda: pixel() == colour, self.viewer)
 
     def test_stepping_through_a_warp_agrees_with_stats(self):
-        (launch, _) = self.launches("--config", "fermi", "--trace", "a.trace", KERNEL)
+        # A short branch would be predicated, and no lane would wait.
+        ptx = KERNEL.with_suffix(".ptx")
+        self.write(ptx.name, ptx.read_bytes().replace(b"JOIN:", b"add.u32 %value, %value, %other;" * 8 + b"JOIN:"))
+        launch_file = self.write(KERNEL.name, KERNEL.read_bytes())
+        (launch, _) = self.launches("--config", "fermi", "--trace", "a.trace", launch_file)
         frame = self.open("a.trace", "--at", 0, "--view", "warp")
         self.assertIn(f"{launch['cycles']:,} cycles", frame.words)
         self.assertIn("starting", frame.words)

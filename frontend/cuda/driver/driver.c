@@ -29,6 +29,8 @@ CUresult driver_check(struct driver *driver, enum driver_need need)
 {
     const struct thread_state *thread = this_thread();
     REQUIRE(!thread->in_callback, CUDA_ERROR_NOT_PERMITTED);
+    if (driver->is_forked_copy)
+        driver->is_forked_copy = !queue_revive(driver->queue);
     REQUIRE(!driver->is_forked_copy && (driver->initialised || need < NEED_INIT), CUDA_ERROR_NOT_INITIALIZED);
     CUcontext current = thread->depth ? thread->contexts[thread->depth - 1] : NULL;
     driver->context = object_find(driver, OBJECT_CONTEXT, (uintptr_t)current);
@@ -85,8 +87,8 @@ static __attribute__((destructor)) void finish(void)
     runner_finish(&the_driver.runner);
 }
 
-/* The queue's threads do not survive a fork. As on hardware, the child cannot use the device. */
-static void disable_in_child(void)
+/* If the device was idle, the child of a fork goes on with a copy of it. Most children never ask. */
+static void note_fork(void)
 {
     the_driver.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     the_driver.is_forked_copy = true;
@@ -104,7 +106,7 @@ static bool initialise(struct driver *driver, struct diag *diag)
     options->output = driver->output.stream;
     options->wait_for_host = queue_wait_for_host;
     options->wait_context = driver->queue;
-    return pthread_atfork(NULL, NULL, disable_in_child) == 0 || diag_no_memory(diag);
+    return pthread_atfork(NULL, NULL, note_fork) == 0 || diag_no_memory(diag);
 }
 
 CUresult cuInit(uint32_t flags)
