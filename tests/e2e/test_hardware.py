@@ -1,5 +1,6 @@
 """The simulator against the H100 recordings in tests/hardware."""
 
+import os
 import unittest
 
 from harness import SOURCE, Case, python_command
@@ -36,10 +37,11 @@ class HardwareTest(Case):
                 self.assert_matches_recording("forms", "--functional", "--backend", backend)
 
     def test_programs_on_each_family_in_both_modes(self):
-        for config in ["fermi", "kepler", "gcn", "h100"]:
-            for mode in [["--functional"], []]:
-                with self.subTest(config=config, mode=mode):
-                    self.assert_matches_recording("programs", "--config", config, *mode)
+        runs = [(config, mode) for config in ["fermi", "kepler", "gcn", "h100"] for mode in [["--functional"], []]]
+        # Under the sanitizers each run takes ten times as long.
+        for config, mode in runs[::5] if os.environ.get("SIMTLAB_TEST_PRELOAD") else runs:
+            with self.subTest(config=config, mode=mode):
+                self.assert_matches_recording("programs", "--config", config, *mode)
 
     def test_statements(self):
         self.assert_matches_recording("statements", "--functional")

@@ -3,8 +3,6 @@
 
 #include "tests/opencl/support.h"
 
-#include <CL/cl_half.h>
-
 enum { WIDTH = 5, HEIGHT = 4, DEPTH = 3, POINTS = 64 };
 
 static struct host host;
@@ -102,7 +100,11 @@ static double after_storing(cl_channel_type type, double value)
         if (channel->type == type)
             return fmin(fmax(rint(value * scale), channel->least), channel->greatest) / scale;
     }
-    return type == CL_HALF_FLOAT ? cl_half_to_float(cl_half_from_double(value, CL_HALF_RTE)) : value;
+    if (type != CL_HALF_FLOAT)
+        return value;
+    /* A half has 10 bits after its leading one, and no exponent below -14. */
+    double step = exp2(fmax(logb(value), -14) - 10);
+    return rint(value / step) * step;
 }
 
 /* What is read as red, green, blue and alpha. */
