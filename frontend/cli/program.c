@@ -32,6 +32,7 @@ static void drop_last_name(char *path)
 bool find_own_file(const char *const *folders, size_t count, const char *name, char *folder, struct diag *diag)
 {
     char home[PATH_MAX];
+    *folder = '\0';
     if (!realpath("/proc/self/exe", home))
         return diag_fail(diag, DIAG_NOT_FOUND, "cannot find this executable through /proc: %s", strerror(errno));
     drop_last_name(home);

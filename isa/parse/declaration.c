@@ -154,7 +154,8 @@ static void store_initial(struct parser *p, struct variable *variable, uint64_t 
         parse_fail(p, p->token.at, "initial values may cover at most 1 GiB");
     while (variable->initial.count < offset + bytes)
         (void)LIST_ADD(p->arena, variable->initial);
-    memcpy(variable->initial.items + offset, &bits, bytes);
+    for (uint32_t i = 0; i < bytes; i++)
+        variable->initial.items[offset + i] = i < sizeof bits ? (uint8_t)(bits >> 8 * i) : 0;
 }
 
 /* name, generic(name), either with an offset. */

@@ -61,7 +61,8 @@ const struct binding *find_here(const struct parser *p, struct text name)
 const struct binding *find_earlier(struct parser *p, struct text name)
 {
     const struct binding *here = find_here(p, name);
-    const uint32_t *exported = p->linkage && p->scope == p->unit_scope ? table_find(&p->exports, name, 0) : NULL;
+    bool may_link = p->linkage && p->scope == p->unit_scope && p->bindings.items;
+    const uint32_t *exported = may_link ? table_find(&p->exports, name, 0) : NULL;
     return here || !exported ? here : put(p, p->scope, name, p->bindings.items[*exported]);
 }
 

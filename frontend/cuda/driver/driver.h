@@ -133,7 +133,7 @@ CUresult report_failure(const struct diag *diag, CUresult for_bad_input);
  * not 0, or else its own address. NULL if there is no memory. */
 void *object_create(struct driver *driver, size_t size, struct object model);
 void *object_find(struct driver *driver, enum object_kind kind, uintptr_t handle);
-void object_destroy(struct driver *driver, void *object);
+void object_destroy(struct driver *driver, void *doomed);
 void object_destroy_if(struct driver *driver, bool (*is_doomed)(const struct object *object, const void *argument),
                        const void *argument);
 #define IS_LIVE(driver, kind, handle) (object_find(driver, OBJECT_##kind, (uintptr_t)(handle)) != NULL)

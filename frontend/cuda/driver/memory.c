@@ -25,13 +25,17 @@ CUresult buffer_create(struct driver *driver, enum buffer_kind kind, uint64_t si
     queue_hold_device(driver->queue);
     bool allocated = kind == BUFFER_DEVICE ? device_alloc(device, NULL, size, &model.handle, &driver->diag)
                                            : device_share(device, NULL, host, size, &model.handle, &driver->diag);
-    if (allocated && !(*buffer = object_create(driver, sizeof **buffer, model)))
-        allocated = device_free(device, model.handle, &driver->diag) && diag_no_memory(&driver->diag);
+    *buffer = allocated ? object_create(driver, sizeof **buffer, model) : NULL;
+    if (allocated && !*buffer)
+        device_free(device, model.handle, &driver->diag);
     queue_release_device(driver->queue);
-    if (!allocated)
-        return driver->diag.kind == DIAG_NO_MEMORY
-                   ? CUDA_ERROR_OUT_OF_MEMORY
-                   : report_failure(&driver->diag, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+    if (!*buffer && (allocated || driver->diag.kind == DIAG_NO_MEMORY))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    if (!*buffer) {
+        report_failure(&driver->diag, CUDA_SUCCESS);
+        return driver->diag.kind == DIAG_UNSUPPORTED ? CUDA_ERROR_NOT_SUPPORTED
+                                                     : CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+    }
     (*buffer)->kind = kind;
     (*buffer)->size = size;
     return CUDA_SUCCESS;

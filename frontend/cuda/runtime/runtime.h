@@ -45,7 +45,7 @@ status runtime_start(void);
 
 /* registry.c: from what stands for a kernel or a variable in host code to the thing itself, in the current context. */
 status find_function(const void *kernel, CUfunction *function);
-status find_variable(const void *symbol, CUdeviceptr *address, size_t *size);
+status find_variable(const void *host, CUdeviceptr *address, size_t *size);
 /* NULL unless find_function has given it. */
 const void *kernel_of_function(CUfunction function);
 
