@@ -9,8 +9,9 @@
 #include "isa/bits.h"
 
 enum {
-    WORKERS = 2,                  /* the second goes on while a host task blocks the first */
-    PATIENCE_NS = 100 * 1000000,  /* real time, after which a host task counts as blocked */
+    WORKERS = 2,                 /* the second goes on while a host task blocks the first */
+    PATIENCE_NS = 100 * 1000000, /* real time, after which a host task counts as blocked */
+    LINGER_NS = 2000 * 1000000,
     NAP_NS = 1000000,             /* of a kernel that waits for the host */
     NANOSECONDS = 1000 * 1000000, /* in a second */
 };
@@ -263,45 +264,57 @@ bool queue_poll(struct queue *queue, const struct task *task)
     return ended;
 }
 
-/* Ctrl-C stays pending while the device works, so that a kernel sees it and reports before the program ends. */
-static void await_change(struct queue *queue)
+/* Takes the lock and waits until the condition holds or, at that real time, gives up. Ctrl-C stays pending while the
+ * device works, so that a kernel sees it and reports before the program ends. */
+static void wait_until(struct queue *queue, bool (*holds)(struct queue *queue, const struct task *task),
+                       const struct task *task, uint64_t deadline)
 {
     sigset_t interrupt, previous;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
     pthread_sigmask(SIG_BLOCK, &interrupt, &previous);
+    pthread_mutex_lock(&queue->lock);
     queue->waiting++;
-    do
+    while (!holds(queue, task) && real_time() < deadline) {
         sleep_on(queue, &queue->for_callers, PATIENCE_NS);
-    while (queue->device_tasks && sigpending(&interrupt) == 0 && sigismember(&interrupt, SIGINT));
+        if (!queue->device_tasks) {
+            pthread_mutex_unlock(&queue->lock);
+            pthread_sigmask(SIG_SETMASK, &previous, NULL);
+            pthread_sigmask(SIG_BLOCK, &interrupt, NULL);
+            pthread_mutex_lock(&queue->lock);
+        }
+    }
     queue->waiting--;
+    pthread_mutex_unlock(&queue->lock);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 void queue_wait(struct queue *queue, const struct task *task)
 {
-    pthread_mutex_lock(&queue->lock);
-    while (!observe_end(queue, task))
-        await_change(queue);
-    pthread_mutex_unlock(&queue->lock);
+    if (!queue_poll(queue, task))
+        wait_until(queue, observe_end, task, UINT64_MAX);
+}
+
+static bool has_ended_or_waits(struct queue *queue, const struct task *task)
+{
+    return task->ended || !is_ready(task) || queue->device_napping;
 }
 
 void queue_linger(struct queue *queue, const struct task *task)
 {
-    uint64_t until = real_time() + NANOSECONDS;
-    pthread_mutex_lock(&queue->lock);
-    while (!task->ended && is_ready(task) && !queue->device_napping && real_time() < until)
-        await_change(queue);
-    pthread_mutex_unlock(&queue->lock);
+    wait_until(queue, has_ended_or_waits, task, real_time() + LINGER_NS);
+}
+
+static bool has_drained(struct queue *queue, const struct task *task)
+{
+    (void)task;
+    queue->draining = true;
+    return !queue->device_tasks && !host_task_may_end_soon(queue) && (queue->device_held || !find_ready(queue));
 }
 
 void queue_drain(struct queue *queue)
 {
-    pthread_mutex_lock(&queue->lock);
-    queue->draining = true;
-    while (queue->device_tasks || host_task_may_end_soon(queue) || (!queue->device_held && find_ready(queue)))
-        await_change(queue);
-    pthread_mutex_unlock(&queue->lock);
+    wait_until(queue, has_drained, NULL, UINT64_MAX);
 }
 
 uint64_t queue_host_time(struct queue *queue)

@@ -51,7 +51,8 @@ void queue_open_gate(struct queue *queue, struct task *task);
 bool queue_poll(struct queue *queue, const struct task *task);
 void queue_wait(struct queue *queue, const struct task *task);
 
-/* Gives a task that can start now up to a second to end, or to begin waiting for the host. No simulated time passes. */
+/* Gives a task that can start now up to two seconds to end, or to begin waiting for the host. No simulated time passes.
+ */
 void queue_linger(struct queue *queue, const struct task *task);
 
 /* For a process that is ending: runs what can be run without the program's help. */

@@ -59,6 +59,7 @@ class Terminal(Case):
             from driver_client import *
             start()
             launch(function("count_to"), c_uint64(0))
+            cuda.cuCtxSynchronize()
         """
         program = python_command(self.write("client.py", script))
         self.assert_interrupted(*self.on_terminal(*UNLIMITED, "--", *program, interrupt_after=b"time left unknown"))
