@@ -7,6 +7,16 @@
 
 enum { CHUNK_BYTES = 32 << 10, VECTOR_ALIGNMENT = 64, SCALAR_ALIGNMENT = 16 };
 
+/* AddressSanitizer sees where an allocation ends only if the rest of its chunk is poisoned. */
+#ifdef SIMTLAB_FUZZING
+#include <sanitizer/asan_interface.h>
+enum { GUARD_BYTES = 32 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+enum { GUARD_BYTES = 0 };
+#endif
+
 struct arena_chunk {
     struct arena_chunk *next;
 };
@@ -49,6 +59,7 @@ static struct arena_chunk *new_chunk(struct arena *arena, size_t size)
         diag_no_memory(arena->diag);
         arena_abandon(arena);
     }
+    ASAN_POISON_MEMORY_REGION(chunk + 1, size + VECTOR_ALIGNMENT);
     return chunk;
 }
 
@@ -58,7 +69,7 @@ static char *chunk_data(struct arena_chunk *chunk)
     return start + (-(uintptr_t)start % VECTOR_ALIGNMENT);
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+static void *carve(struct arena *arena, size_t size)
 {
     if (size > CHUNK_BYTES / 4 && arena->chunks) {
         struct arena_chunk *own = new_chunk(arena, size);
@@ -76,6 +87,13 @@ void *arena_alloc(struct arena *arena, size_t size)
     }
     arena->used = start + size;
     return chunk_data(arena->chunks) + start;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    void *start = carve(arena, size + GUARD_BYTES);
+    ASAN_UNPOISON_MEMORY_REGION(start, size);
+    return start;
 }
 
 char *arena_text(struct arena *arena, const char *text, size_t length)
