@@ -21,10 +21,21 @@ simtlab_SOURCES = frontend/cli/main.c frontend/cli/commands.h frontend/cli/optio
 	frontend/cli/occupancy_command.c frontend/cli/config_command.c frontend/cli/profile_command.c \
 	frontend/cli/tracing.c frontend/cli/tracing.h
 simtlab_SOURCES += frontend/cli/check_command.c frontend/cli/suppressions.c frontend/cli/suppressions.h
+simtlab_SOURCES += frontend/cli/commands.c frontend/cli/dispatch.c frontend/cli/completion.c frontend/cli/help.c \
+	frontend/cli/help.h frontend/cli/man_page.c
 simtlab_LDADD = liblaunch.la libfrontend.la libsim.la
 # The command finds the driver relative to itself, so an installed tree can be moved.
 AM_CPPFLAGS += -DBUILT_DRIVER_FOLDER='"frontend/cuda/.libs"' -DINSTALLED_DRIVER_FOLDER='"$(installed_driver_folder)"'
 installed_driver_folder = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
+
+completionsdir = $(datadir)/bash-completion/completions
+dist_completions_DATA = frontend/cli/simtlab.bash
+
+# The command writes its own man page, so a cross build has none.
+nodist_man1_MANS = $(if $(filter $(build_triplet),$(host_triplet)),simtlab.1)
+CLEANFILES += simtlab.1
+simtlab.1: simtlab$(EXEEXT)
+	$(AM_V_GEN)./simtlab help --man >$@.tmp && mv $@.tmp $@
 
 lib_LTLIBRARIES += libsimtlab.la
 include_HEADERS = sim/simtlab.h

@@ -152,7 +152,9 @@ static int run(const struct command_line *line)
     return status;
 }
 
-int check_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, run);
-}
+const struct command check_command = {
+    .name = "check",
+    .summary = "find memory errors, data races and misused barriers",
+    .syntax = &syntax,
+    .run = run,
+};

@@ -60,7 +60,9 @@ static int disassemble(const struct command_line *line)
     return status;
 }
 
-int disasm_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, disassemble);
-}
+const struct command disasm_command = {
+    .name = "disasm",
+    .summary = "list a kernel's PTX beside its machine form",
+    .syntax = &syntax,
+    .run = disassemble,
+};

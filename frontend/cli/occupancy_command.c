@@ -136,7 +136,9 @@ static int show_chips(const struct command_line *line)
     return ok ? STATUS_OK : command_fail(&diag);
 }
 
-int occupancy_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, show_chips);
-}
+const struct command occupancy_command = {
+    .name = "occupancy",
+    .summary = "show how many blocks fit on an SM, and what stops more",
+    .syntax = &syntax,
+    .run = show_chips,
+};

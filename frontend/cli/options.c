@@ -1,70 +1,42 @@
 #include "frontend/cli/options.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "frontend/cli/commands.h"
 #include "frontend/launch/reader.h"
 
-enum { HELP_COLUMN = 28, MAX_OPTIONS = 128, MAX_NAME_SIZE = 64 };
+enum { MAX_OPTIONS = 128, MAX_NAME_SIZE = 64 };
 
-static void print_option(const struct option_spec *spec)
+const struct option_spec *option_find(const struct command_syntax *syntax, const char *word)
 {
-    int used = printf("  %s %s", spec->name, spec->value ? spec->value : "");
-    for (const char *line = spec->help; *line; used = 0) {
-        size_t length = strcspn(line, "\n");
-        printf("%*s%.*s\n", used < HELP_COLUMN ? HELP_COLUMN - used : 1, "", (int)length, line);
-        line += length + (line[length] != '\0');
-    }
-}
-
-static void print_help(const struct command_syntax *syntax)
-{
-    fputs(syntax->introduction, stdout);
-    for (const struct option_group *const *group = syntax->groups; *group; group++) {
-        printf("\n%s:\n", (*group)->title);
+    size_t length = strcspn(word, "=");
+    for (const struct option_group *const *group = syntax->groups; *group; group++)
         for (const struct option_spec *spec = (*group)->specs; spec->name; spec++)
-            print_option(spec);
-    }
-    printf("\nExamples:\n%s", syntax->examples);
+            if (strncmp(spec->name, word, length) == 0 && !spec->name[length])
+                return spec;
+    return NULL;
 }
 
-bool options_ask_for_help(int argc, char **argv)
-{
-    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
-            return true;
-    return false;
-}
-
-static const struct option_spec *find_spec(const struct command_syntax *syntax, const char *command, const char *word,
-                                           struct diag *diag)
+static bool refuse_option(const struct command_syntax *syntax, const char *command, const char *word, struct diag *diag)
 {
     char name[MAX_NAME_SIZE];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     const char *names[MAX_OPTIONS] = {"--help"};
     size_t count = 1;
-    for (const struct option_group *const *group = syntax->groups; *group; group++) {
-        for (const struct option_spec *spec = (*group)->specs; spec->name; spec++) {
-            if (strcmp(spec->name, name) == 0)
-                return spec;
-            if (count < MAX_OPTIONS)
-                names[count++] = spec->name;
-        }
-    }
-    diag_fail(diag, DIAG_BAD_INPUT, "'simtlab %s' has no option %s; did you mean %s? See 'simtlab %s --help'", command,
-              name, nearest_word(name, names, count), command);
-    return NULL;
+    for (const struct option_group *const *group = syntax->groups; *group; group++)
+        for (const struct option_spec *spec = (*group)->specs; spec->name && count < MAX_OPTIONS; spec++)
+            names[count++] = spec->name;
+    return diag_fail(diag, DIAG_BAD_INPUT, "'simtlab %s' has no option %s; did you mean %s? See 'simtlab %s --help'",
+                     command, name, nearest_word(name, names, count), command);
 }
 
 /* Moves `*words` on to the option's value if that is a word of its own. */
 static bool take_option(const struct command_syntax *syntax, struct command_line *line, char ***words,
                         struct diag *diag)
 {
-    const struct option_spec *spec = find_spec(syntax, line->command, **words, diag);
+    const struct option_spec *spec = option_find(syntax, **words);
     if (!spec)
-        return false;
+        return refuse_option(syntax, line->command, **words, diag);
     const char *equals = strchr(**words, '='), *next = (*words)[1], *value = equals ? equals + 1 : "";
     if (!spec->value && equals)
         return diag_fail(diag, DIAG_BAD_INPUT, "%s takes no value", spec->name);
@@ -79,6 +51,11 @@ static bool take_option(const struct command_syntax *syntax, struct command_line
 static bool take_program(const struct command_syntax *syntax, struct command_line *line, char **words,
                          struct diag *diag)
 {
+    if (!syntax->takes_program && syntax->operand) {
+        for (; *words; words++)
+            line->options[line->option_count++] = (struct given_option){syntax->operand, *words};
+        return true;
+    }
     if (!syntax->takes_program)
         return diag_fail(diag, DIAG_BAD_INPUT, "'simtlab %s' takes a launch file or a PTX file, not a program",
                          line->command);
@@ -116,23 +93,6 @@ bool options_read(const struct command_syntax *syntax, struct command_line *line
         return false;
     return !line->target || !line->program ||
            diag_fail(diag, DIAG_BAD_INPUT, "give either '%s' or a program after --, not both", line->target);
-}
-
-int options_dispatch(const struct command_syntax *syntax, int argc, char **argv,
-                     int (*run)(const struct command_line *line))
-{
-    if (options_ask_for_help(argc, argv)) {
-        print_help(syntax);
-        return STATUS_OK;
-    }
-    struct diag diag;
-    struct given_option *options = calloc((size_t)argc, sizeof *options);
-    struct command_line line = {.command = argv[0], .options = options};
-    bool parsed = options ? options_read(syntax, &line, argv + 1, &diag) : diag_no_memory(&diag);
-    int status = parsed ? run(&line) : command_fail(&diag);
-    arena_free(&line.arena);
-    free(options);
-    return status;
 }
 
 const char *option_next(const struct command_line *line, const char *name, size_t *cursor)

@@ -8,6 +8,8 @@
 
 #include "isa/arena.h"
 
+/* A value's name also says how it is completed. FILE, LIBRARY, DIR, CHIP and KEY= are understood at its start, a word
+ * in lower case stands for itself, and | separates choices. An operand has a name for each position, between spaces. */
 struct option_spec {
     const char *name;  /* with its dashes */
     const char *value; /* its name in the help; NULL for a switch */
@@ -22,7 +24,7 @@ struct option_group {
 struct command_line;
 
 struct command_syntax {
-    const char *introduction;                 /* the usage lines and what the command does */
+    const char *introduction;                 /* "Usage: " and its lines, an empty line, what the command does */
     const struct option_group *const *groups; /* ends with NULL */
     const char *examples;
     bool takes_program, takes_two_targets;
@@ -44,14 +46,11 @@ struct command_line {
     struct arena arena;                 /* for what `prepare` puts in */
 };
 
-bool options_ask_for_help(int argc, char **argv);
+/* The option that a word names, with or without its =VALUE; or NULL. */
+const struct option_spec *option_find(const struct command_syntax *syntax, const char *word);
 
 /* `words` ends with NULL. The line needs its command and room for an option per word; the caller frees its arena. */
 bool options_read(const struct command_syntax *syntax, struct command_line *line, char **words, struct diag *diag);
-
-/* Parses the arguments, answers --help, and otherwise returns the exit status that `run` gives. */
-int options_dispatch(const struct command_syntax *syntax, int argc, char **argv,
-                     int (*run)(const struct command_line *line));
 
 /* The last value that the option was given, or NULL. */
 const char *option_value(const struct command_line *line, const char *name);

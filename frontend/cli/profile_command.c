@@ -88,7 +88,9 @@ static int run(const struct command_line *line)
     return status;
 }
 
-int profile_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, run);
-}
+const struct command profile_command = {
+    .name = "profile",
+    .summary = "show what each source line costs, and what to change",
+    .syntax = &syntax,
+    .run = run,
+};

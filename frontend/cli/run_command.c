@@ -34,7 +34,9 @@ static int run(const struct command_line *line)
     return chips.count > 1 ? compare_run(line, &chips) : target_run(line, &chips.settings[0], &(struct run_hooks){0});
 }
 
-int run_command(int argc, char **argv)
-{
-    return options_dispatch(&run_syntax, argc, argv, run);
-}
+const struct command run_command = {
+    .name = "run",
+    .summary = "simulate a launch file, PTX, CUDA source or a program, and report",
+    .syntax = &run_syntax,
+    .run = run,
+};

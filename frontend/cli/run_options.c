@@ -10,7 +10,7 @@ enum { MAX_THREADS = 1024 };
 const struct option_group chip_options = {
     "The chip",
     (const struct option_spec[]){
-        {"--config", "NAME|FILE", "one from 'simtlab config list', or a YAML file\n(default: h100)"},
+        {"--config", "CHIP|FILE", "one from 'simtlab config list', or a YAML file\n(default: h100)"},
         {"--set", "KEY=VALUE", "change a key, such as sm.count=8; may be repeated"},
         {0},
     },
@@ -27,7 +27,7 @@ const struct option_group simulation_options = {
         {"--shuffle", "SEED",
          "run blocks and warps in another legal order, the\nsame for each seed, to show what depends on it"},
         {"--max-instructions", "N", "stop a launch after N warp instructions\n(default: 1e10; 0: no limit)"},
-        {"--backend", "NAME", "the host's vector code: portable, avx2 or avx512\n(default: the best that it has)"},
+        {"--backend", "portable|avx2|avx512", "the host's vector code\n(default: the best that it has)"},
         {"--quiet", NULL, "print errors only: no report, no progress bar"},
         {0},
     },
@@ -83,7 +83,8 @@ static bool apply_setting(struct config *config, const char *setting, struct dia
     return applied;
 }
 
-static bool read_config(const struct command_line *line, const char *name, struct config *config, struct diag *diag)
+bool run_options_read_config(const struct command_line *line, const char *name, struct config *config,
+                             struct diag *diag)
 {
     if (!config_load(config, name, diag))
         return false;
@@ -101,7 +102,7 @@ static bool add_chip(const struct command_line *line, const char *name, struct c
     if (name && !*name)
         return diag_fail(diag, DIAG_BAD_INPUT, "--config has an empty name; write a list as fermi,kepler,gcn");
     struct run_settings *settings = &chips->settings[chips->count++];
-    return read_simulation(line, settings, diag) && read_config(line, name, &settings->config, diag);
+    return read_simulation(line, settings, diag) && run_options_read_config(line, name, &settings->config, diag);
 }
 
 bool run_options_read(const struct command_line *line, struct chip_list *chips, struct diag *diag)

@@ -16,6 +16,10 @@ struct chip_list {
     struct run_settings settings[MAX_CHIPS];
 };
 
+/* The named config, or the default for NULL, as --set changes it. */
+bool run_options_read_config(const struct command_line *line, const char *name, struct config *config,
+                             struct diag *diag);
+
 bool run_options_read(const struct command_line *line, struct chip_list *chips, struct diag *diag);
 
 /* For a command that takes one config. */

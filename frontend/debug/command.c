@@ -82,7 +82,9 @@ static int run(const struct command_line *line)
     return status;
 }
 
-int debug_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, run);
-}
+const struct command debug_command = {
+    .name = "debug",
+    .summary = "step through a kernel's warps, forwards and backwards",
+    .syntax = &syntax,
+    .run = run,
+};

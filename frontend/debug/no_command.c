@@ -1,12 +1,7 @@
 /* simtlab debug, in a build without it. */
-#include <stdio.h>
-
 #include "frontend/cli/commands.h"
 
-int debug_command(int argc, char **argv)
-{
-    (void)argc, (void)argv;
-    fputs("error: simtlab was built without the debugger; install libedit-dev and libdw-dev, and configure again\n",
-          stderr);
-    return STATUS_BAD_INPUT;
-}
+const struct command debug_command = {
+    .name = "debug",
+    .summary = "not in this build; install libedit-dev and libdw-dev, and configure again",
+};

@@ -1,16 +1,7 @@
 /* simtlab record and validate, in a build without them. */
-#include <stdio.h>
-
 #include "frontend/cli/commands.h"
 
-int record_command(int argc, char **argv)
-{
-    (void)argc, (void)argv;
-    fputs("error: simtlab was built without record and validate; install libzstd-dev, and configure again\n", stderr);
-    return STATUS_BAD_INPUT;
-}
+static const char absence[] = "not in this build; install libzstd-dev, and configure again";
 
-int validate_command(int argc, char **argv)
-{
-    return record_command(argc, argv);
-}
+const struct command record_command = {.name = "record", .summary = absence};
+const struct command validate_command = {.name = "validate", .summary = absence};

@@ -177,7 +177,9 @@ static int run(const struct command_line *line)
     return status;
 }
 
-int record_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, run);
-}
+const struct command record_command = {
+    .name = "record",
+    .summary = "run on a real GPU, and store what each launch did",
+    .syntax = &syntax,
+    .run = run,
+};

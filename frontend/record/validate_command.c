@@ -129,7 +129,9 @@ static int run(const struct command_line *line)
     return status;
 }
 
-int validate_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, run);
-}
+const struct command validate_command = {
+    .name = "validate",
+    .summary = "compare the simulator's results and times with a real GPU's",
+    .syntax = &syntax,
+    .run = run,
+};

@@ -36,9 +36,10 @@ static const struct command_syntax syntax = {
     .groups = (const struct option_group *const[]){&study_options, &output_options, &simulation_options,
                                                    &launch_options, &source_options, NULL},
     .examples = "  simtlab sweep --config fermi --vary sm.count=2,4,8,16 \\\n"
-                "      --vary sm.scheduler=lrr,gto --out sms programs/matmul/launch.yaml\n"
+                "      --vary sm.scheduler=lrr,gto --out sms programs/transpose/tiled.yaml\n"
                 "  simtlab sweep --config fermi,gcn --vary l2.latency=50,100 --out l2 -- ./app\n"
-                "  simtlab sweep --sensitivity --keys l1,dram --out why programs/saxpy/launch.yaml\n",
+                "  simtlab sweep --config fermi --sensitivity --keys sm.count,clock \\\n"
+                "      --out why programs/transpose/tiled.yaml\n",
     .takes_program = true,
     .operand = &target_operand,
 };
@@ -185,7 +186,9 @@ static int run(const struct command_line *line)
     return status;
 }
 
-int sweep_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, run);
-}
+const struct command sweep_command = {
+    .name = "sweep",
+    .summary = "run many configs, and tabulate and plot the results",
+    .syntax = &syntax,
+    .run = run,
+};

@@ -11,7 +11,7 @@ const struct option_group study_options = {
     "The points",
     (const struct option_spec[]){
         {"--vary", "KEY=A,B,C", "try each value of a config key; may be repeated"},
-        {"--config", "A,B,...", "chips, by name or file (default: h100)"},
+        {"--config", "CHIP|FILE,...", "chips, by name or file (default: h100)"},
         {"--set", "KEY=VALUE", "change a key at every point; may be repeated"},
         {"--sensitivity", NULL, "halve and double each key, and rank them"},
         {"--keys", "A,B,...", "for --sensitivity: keys, or groups such as l1\n(default: every number)"},

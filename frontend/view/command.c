@@ -31,6 +31,7 @@ static const struct command_syntax syntax = {
                                                    &trace_options, &source_options, NULL},
     .examples = "  simtlab view --config fermi,gcn programs/mandelbrot/launch.yaml\n"
                 "  simtlab view --launch 2,3 --view warp programs/transpose/launch.yaml\n"
+                "  simtlab run --config fermi --trace saxpy.trace programs/saxpy/launch.yaml\n"
                 "  simtlab view --screenshot sm.png --view sm --at 2000 saxpy.trace\n",
     .takes_program = true,
     .prepare = source_prepare_program,
@@ -240,7 +241,9 @@ static int run(const struct command_line *line)
     return status;
 }
 
-int view_command(int argc, char **argv)
-{
-    return options_dispatch(&syntax, argc, argv, run);
-}
+const struct command view_command = {
+    .name = "view",
+    .summary = "watch the warps, cycle by cycle, in a window or a picture",
+    .syntax = &syntax,
+    .run = run,
+};

@@ -5,6 +5,7 @@ installed_viewer_folder = $(shell realpath -ms --relative-to='$(bindir)' '$(pkgl
 
 if HAVE_VIEWER
 pkglibexec_PROGRAMS += simtlab-view
-simtlab_view_SOURCES = frontend/view/main.c frontend/view/options.c frontend/cli/options.c frontend/cli/tracing.c
+simtlab_view_SOURCES = frontend/view/main.c frontend/view/options.c frontend/cli/dispatch.c \
+	frontend/cli/help.c frontend/cli/options.c frontend/cli/tracing.c
 simtlab_view_LDADD = libviz.la liblaunch.la libsim.la
 endif

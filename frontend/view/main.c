@@ -11,12 +11,6 @@ static const struct command_syntax syntax = {
     .takes_two_targets = true,
 };
 
-int command_fail(const struct diag *diag)
-{
-    fprintf(stderr, "%s\n", diag->message);
-    return STATUS_BAD_INPUT;
-}
-
 static int show(const struct command_line *line)
 {
     struct diag diag;
@@ -36,5 +30,6 @@ static int show(const struct command_line *line)
 
 int main(int argc, char **argv)
 {
-    return options_dispatch(&syntax, argc, argv, show);
+    const struct command command = {.name = "view", .syntax = &syntax, .run = show};
+    return argc ? command_dispatch(&command, argv + 1) : STATUS_BAD_INPUT;
 }

@@ -11,8 +11,7 @@ enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, NUMBER_SIZE = 64 };
 const struct option_group view_options = {
     "What to show",
     (const struct option_spec[]){
-        {"--view", "NAME",
-         "chip, sm, warp or timeline (default: chip);\nan animation takes a list, and shows each in turn"},
+        {"--view", "chip|sm|warp|timeline", "(default: chip); an animation takes a list, and\nshows each in turn"},
         {"--launch", "N[,M]", "counted from 1; two stand side by side"},
         {"--sm", "N", "the SM (default: the first)"},
         {"--warp", "N", "the warp, by its slot on the SM (default: 0)"},

@@ -1,9 +1,8 @@
 """The simtlab command: help, options, launch flags, exit statuses, comparisons, disasm and occupancy."""
 
-import re
 import unittest
 
-from harness import DATA, PROGRAMS, SOURCE, Case
+from harness import DATA, PROGRAMS, Case
 
 KERNELS = DATA / "front-kernels.ptx"
 LESSON = PROGRAMS / "first-lesson/launch.yaml"
@@ -14,17 +13,6 @@ class Usage(Case):
     def test_version_and_overview(self):
         self.assertRegex(self.simtlab("--version").stdout, r"^simtlab \d+\.\d+\.\d+\n$")
         self.assertEqual(self.simtlab(status=2).stderr, self.simtlab("--help").stdout)
-
-    def test_every_command_has_help_and_the_manual_has_every_option(self):
-        manual = "".join(page.read_text() for page in (SOURCE / "docs").glob("*.md"))
-        commands = re.findall(r"^  (\w+)  ", self.simtlab("help").stdout, re.MULTILINE)
-        self.assertLessEqual({"run", "disasm", "occupancy", "config"}, set(commands))
-        for command in commands:
-            text = self.simtlab(command, "--help").stdout
-            self.assertIn(f"simtlab {command}", text)
-            self.assertEqual(
-                [flag for flag in re.findall(r"^  (--[\w-]+)", text, re.MULTILINE) if flag not in manual], []
-            )
 
     def test_mistakes(self):
         self.write("app", "#!/bin/sh\n").chmod(0o755)

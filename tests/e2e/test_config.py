@@ -60,7 +60,7 @@ class Command(ConfigCase):
             (["show", "--set"], "needs a value"),
             (["show", "--set", "sm.count"], "KEY=VALUE"),
             (["show", "--set", "l2.szie=1MiB"], "did you mean 'l2.size'"),
-            (["show", "--fast"], "'--fast'"),
+            (["show", "--fast"], "no option --fast"),
         ]:
             with self.subTest(args):
                 self.assert_refused(["config", *args], fragment)
