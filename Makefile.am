@@ -43,5 +43,6 @@ include frontend/sweep/local.mk
 include frontend/view/local.mk
 include programs/local.mk
 include programs/opencl/local.mk
+include programs/published/local.mk
 include scripts/local.mk
 include tests/local.mk
