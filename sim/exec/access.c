@@ -88,7 +88,8 @@ static bool replace_host(char *host, uint32_t bytes, uint64_t old, uint64_t valu
 
 /* Returns what was there. */
 #ifdef __x86_64__
-__attribute__((target("cx16")))
+/* Clang would inline this into callers that may not use the instruction. */
+__attribute__((target("cx16"), noinline))
 #endif
 static uint128
 replace_wide(char *host, uint128 old, uint128 value)
