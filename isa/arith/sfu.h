@@ -30,8 +30,8 @@ enum { SFU_LOW_BITS = 12, SFU_LOW_MASK = (1 << SFU_LOW_BITS) - 1 };
 enum { F32_SMALLEST_NORMAL = 0x00800000, F32_ONE = 0x3f800000, F32_INFINITY = 0x7f800000, F32_MAGNITUDE = 0x7fffffff };
 
 struct sfu_row {
-    uint32_t c0;    /* without its low bits, which are the table's bias */
-    uint32_t c2_c1; /* two halves, of which c1 has no sign */
+    _Alignas(uint64_t) uint32_t c0; /* without its low bits, which are the table's bias */
+    uint32_t c2_c1;                 /* two halves, of which c1 has no sign */
 };
 #define SFU_ROW(c0, c1, c2)             \
     {                                   \
