@@ -17,7 +17,7 @@ check_LTLIBRARIES =
 nobase_dist_pkgdata_DATA =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = LICENSE docs
+EXTRA_DIST = LICENSE docs .ci .clang-format .clang-tidy .gitignore ruff.toml m4/.keep frontend/opencl/.clang-tidy
 pkgconfig_DATA = simtlab.pc
 
 include isa/local.mk
@@ -45,4 +45,5 @@ include programs/local.mk
 include programs/opencl/local.mk
 include programs/published/local.mk
 include scripts/local.mk
+include scripts/release.mk
 include tests/local.mk

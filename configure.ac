@@ -5,6 +5,8 @@ AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
+AS_CASE([$prefix], [*[[\"\`\\\@%:@]]*],
+  [AC_MSG_ERROR([make cannot take the characters in this prefix; install elsewhere and move the folder, which works])])
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static pic-only])

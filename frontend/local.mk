@@ -26,7 +26,7 @@ simtlab_SOURCES += frontend/cli/commands.c frontend/cli/dispatch.c frontend/cli/
 simtlab_LDADD = liblaunch.la libfrontend.la libsim.la
 # The command finds the driver relative to itself, so an installed tree can be moved.
 AM_CPPFLAGS += -DBUILT_DRIVER_FOLDER='"frontend/cuda/.libs"' -DINSTALLED_DRIVER_FOLDER='"$(installed_driver_folder)"'
-installed_driver_folder = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
+installed_driver_folder = $(shell realpath -ms --relative-to="$(bindir)" "$(pkglibdir)")
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = frontend/cli/simtlab.bash

@@ -10,7 +10,7 @@ simtlab_SOURCES += frontend/cli/cc_command.c frontend/cli/source.c frontend/cli/
 simtlab_LDADD += libcompile.la
 AM_CPPFLAGS += -DBUILT_HEADER_FOLDER='"$(built_header_folder)"' -DINSTALLED_HEADER_FOLDER='"$(installed_header_folder)"'
 built_header_folder = $(shell realpath -m --relative-to=. '$(srcdir)/frontend/cuda/include')
-installed_header_folder = $(shell realpath -ms --relative-to='$(bindir)' '$(pkgdatadir)/include')
+installed_header_folder = $(shell realpath -ms --relative-to="$(bindir)" "$(pkgdatadir)/include")
 
 # Under $(pkgdatadir) the headers cannot shadow a toolkit's.
 EXTRA_DIST += frontend/cuda/include
@@ -19,4 +19,4 @@ install-data-local:
 	  $(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$${file%/*}" && \
 	  $(INSTALL_DATA) "$(srcdir)/frontend/cuda/$$file" "$(DESTDIR)$(pkgdatadir)/$$file" || exit; done
 uninstall-local:
-	rm -rf '$(DESTDIR)$(pkgdatadir)/include'
+	rm -rf "$(DESTDIR)$(pkgdatadir)/include"

@@ -65,4 +65,4 @@ endif
 # Made every time, since `make install` may be given another prefix.
 .PHONY: frontend/opencl/vendors/simtlab.icd
 frontend/opencl/vendors/simtlab.icd:
-	@$(MKDIR_P) frontend/opencl/vendors && rm -f $@ && echo '$(pkglibdir)/libsimtlab-opencl.so' > $@
+	@$(MKDIR_P) frontend/opencl/vendors && rm -f $@ && echo "$(pkglibdir)/libsimtlab-opencl.so" > $@

@@ -1,7 +1,7 @@
 simtlab_SOURCES += frontend/view/command.c frontend/view/simulation.c frontend/view/simulation.h \
 	frontend/view/options.c frontend/view/options.h
 AM_CPPFLAGS += -DINSTALLED_VIEWER_FOLDER='"$(installed_viewer_folder)"'
-installed_viewer_folder = $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibexecdir)')
+installed_viewer_folder = $(shell realpath -ms --relative-to="$(bindir)" "$(pkglibexecdir)")
 
 if HAVE_VIEWER
 pkglibexec_PROGRAMS += simtlab-view

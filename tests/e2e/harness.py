@@ -24,7 +24,7 @@ def python_command(*args):
     """The argument vector of a Python that can load our libraries, which in a sanitizer build need its runtime."""
     preload = os.environ.get("SIMTLAB_TEST_PRELOAD")
     wrapper = ["env", f"LD_PRELOAD={preload}", "ASAN_OPTIONS=detect_leaks=0"] if preload else []
-    return [*wrapper, sys.executable, "-B", *args]
+    return [*wrapper, os.environ.get("SIMTLAB_TEST_PYTHON", sys.executable), "-B", *args]
 
 
 class Case(unittest.TestCase):

@@ -19,7 +19,12 @@ class Installed(Case):
         cls.root = Path(scratch.name).resolve()
         # The flags of the make that runs the tests name descriptors that we do not have.
         env = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MFLAGS")}
-        subprocess.run(["make", "-s", "-C", BUILD, "install", f"DESTDIR={cls.root}"], env=env, check=True)
+        subprocess.run(
+            ["make", "-s", "-C", BUILD, "install", f"DESTDIR={cls.root}"],
+            env=env,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
 
     def only(self, pattern):
         (path,) = (path for path in self.root.rglob(pattern) if not path.is_dir())
@@ -66,6 +71,17 @@ class Installed(Case):
         self.execute(*compiler, "-Wall", "-Wextra", "-Werror", "answer.c", *flags, "-o", "answer")
         done = self.execute("./answer", env={"LD_LIBRARY_PATH": str(self.only("libsimtlab.so").parent)})
         self.assertRegex(done.stdout, r"^42 in [1-9]\d* cycles\n$")
+
+
+class Distribution(Case):
+    @unittest.skipUnless((SOURCE / ".git").exists(), "not a checkout")
+    def test_every_tracked_file_is_in_the_tarball(self):
+        rule = "--eval=list: ; @:$(info $(DISTFILES))"
+        named = self.execute("make", "-s", "-C", BUILD, rule, "list", env={"MAKEFLAGS": ""}).stdout.split()
+        shipped = {root / name for root in (SOURCE, BUILD) for name in named}
+        shipped = {Path(os.path.normpath(path)) for path in shipped}
+        tracked = (SOURCE / name for name in self.execute("git", "-C", SOURCE, "ls-files").stdout.splitlines())
+        self.assertEqual([path for path in tracked if path.exists() and shipped.isdisjoint([path, *path.parents])], [])
 
 
 if __name__ == "__main__":
