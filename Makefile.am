@@ -41,6 +41,7 @@ include frontend/opencl/local.mk
 include frontend/record/local.mk
 include frontend/sweep/local.mk
 include frontend/view/local.mk
+include sim/plugin/local.mk
 include programs/local.mk
 include programs/opencl/local.mk
 include programs/published/local.mk

@@ -24,6 +24,12 @@ static inline struct dim3 dim3_index(uint64_t number, struct dim3 size)
 
 enum { MAX_NOTES = 6, NOTE_SIZE = 320 };
 
+/* One of the counters of an observer plug-in. */
+struct observed {
+    const char *name;
+    uint64_t value;
+};
+
 struct program; /* isa/program.h */
 
 /* Its pointers hold until the device's next launch, or until the kernel's module is unloaded. */
@@ -38,7 +44,9 @@ struct launch_result {
     struct tally total;
     const struct program *program;
     const struct tally *by_instruction; /* one per PTX instruction of the program; NULL unless timed */
-    uint32_t note_count;                /* sentences on where the real chip would behave differently */
+    const struct observed *observed;
+    uint32_t observed_count;
+    uint32_t note_count; /* sentences on where the real chip would behave differently */
     char notes[MAX_NOTES][NOTE_SIZE];
 };
 

@@ -32,7 +32,10 @@ double point_measure(const struct point *point, const char *name)
     const json_t *launches = json_object_get(point->record, "launches");
     double sum = 0;
     for (size_t i = 0; i < json_array_size(launches); i++) {
-        const json_t *value = json_object_get(json_array_get(launches, i), name);
+        const json_t *launch = json_array_get(launches, i);
+        const json_t *value = strncmp(name, OBSERVED_PREFIX, strlen(OBSERVED_PREFIX)) == 0
+                                  ? json_object_get(json_object_get(launch, "observed"), name + strlen(OBSERVED_PREFIX))
+                                  : json_object_get(launch, name);
         sum += json_is_number(value) ? json_number_value(value) : NAN;
     }
     return sum;

@@ -35,13 +35,8 @@ static void find_dimensions(struct space *space)
         words_add(arena, &configs.labels, study->chips.items[i].name);
     *LIST_ADD(arena, space->dimensions) = programs;
     *LIST_ADD(arena, space->dimensions) = configs;
-    for (const struct axis *axis = study->axes.items; axis < study->axes.items + study->axes.count; axis++) {
-        struct dimension key = {.name = axis->field->key, .axis = axis};
-        for (uint32_t i = 0; i < axis->values.count; i++)
-            words_add(arena, &key.labels,
-                      text_print(arena, "%s", value_spell(axis->field->kind, axis->values.items[i]).text));
-        *LIST_ADD(arena, space->dimensions) = key;
-    }
+    for (const struct axis *axis = study->axes.items; axis < study->axes.items + study->axes.count; axis++)
+        *LIST_ADD(arena, space->dimensions) = (struct dimension){axis->field->key, axis, axis->texts, 0};
     for (uint32_t i = space->dimensions.count, stride = 1; i-- > 0; stride *= space->dimensions.items[i].labels.count)
         space->dimensions.items[i].stride = stride;
 }

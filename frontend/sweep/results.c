@@ -19,6 +19,26 @@ struct sheet {
     FILE *stream;
 };
 
+static void add_observed_column(struct sheet *sheet, uint32_t first, const char *name)
+{
+    struct arena *arena = sheet->sweep->arena;
+    for (uint32_t i = first; i < sheet->columns.count; i++)
+        if (strcmp(sheet->columns.items[i].member, name) == 0)
+            return;
+    *LIST_ADD(arena, sheet->columns) = (struct column){text_print(arena, OBSERVED_PREFIX "%s", name), "observed", name};
+}
+
+/* All the launches of a point have the same ones. */
+static void add_observed_columns(struct sheet *sheet)
+{
+    uint32_t first = sheet->columns.count;
+    FOR_EACH_POINT (point, sheet->sweep) {
+        json_t *observed = json_object_get(json_array_get(json_object_get(point->record, "launches"), 0), "observed");
+        for (void *each = json_object_iter(observed); each; each = json_object_iter_next(observed, each))
+            add_observed_column(sheet, first, json_object_iter_key(each));
+    }
+}
+
 static void choose_columns(struct sheet *sheet)
 {
     struct arena *arena = sheet->sweep->arena;
@@ -34,6 +54,7 @@ static void choose_columns(struct sheet *sheet)
     for (uint32_t i = 0; i < STALL_COUNT; i++)
         *LIST_ADD(arena, sheet->columns) =
             (struct column){text_print(arena, "stall_%s", stall_info[i].name), "stalls", stall_info[i].name};
+    add_observed_columns(sheet);
 }
 
 /* This and the next two write a comma first. An apostrophe keeps a spreadsheet from taking text for a formula. */
@@ -91,7 +112,7 @@ static void put_rows(const struct sheet *sheet, const struct point *point)
         put_text(stream, point->subject->name);
         put_text(stream, point->chip->name);
         for (uint32_t i = 0; i < sweep->study.axes.count; i++)
-            put_text(stream, point_value(point, sweep->study.axes.items[i].field).text);
+            put_text(stream, point_value(sweep, point, &sweep->study.axes.items[i]));
         put_text(stream, point_status(point));
         put_real(stream, speedup);
         put_real(stream, launch ? (double)row : NAN);
@@ -124,8 +145,8 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point)
 {
     json_t *values = json_object(), *launches = json_incref(json_object_get(point->record, "launches"));
     for (uint32_t i = 0; i < sweep->study.axes.count; i++) {
-        const struct config_field *field = sweep->study.axes.items[i].field;
-        json_object_set_new(values, field->key, json_string(point_value(point, field).text));
+        const struct axis *axis = &sweep->study.axes.items[i];
+        json_object_set_new(values, axis->field->key, json_from_text(point_value(sweep, point, axis)));
     }
     return json_pack("{si so so so ss ss? so? so? so}", "point", (int)point_number(sweep, point), "program",
                      json_from_text(point->subject->name), "config", json_from_text(point->chip->name), "values",

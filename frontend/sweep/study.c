@@ -6,6 +6,7 @@
 #include "frontend/launch/reader.h"
 #include "sim/config/value.h"
 #include "sim/counters.h"
+#include "sim/plugin/plugins.h"
 
 static const char *text_of(const struct study *study, const struct node *node, const char *what)
 {
@@ -66,13 +67,17 @@ static const struct config_field *field_named(const struct study *study, const s
 static void add_value(const struct study *study, struct axis *axis, const struct node *node)
 {
     const struct config_field *field = axis->field;
-    uint64_t value = 0;
-    require(study->arena, value_parse(field, text_of(study, node, field->key), &value, node->at, study->arena->diag));
-    for (uint32_t i = 0; i < axis->values.count; i++)
-        if (axis->values.items[i] == value)
+    struct config scratch = {0};
+    const char *text = text_of(study, node, field->key);
+    require(study->arena, field_assign(&scratch, field, text, NULL, node->at, study->arena->diag));
+    if (!field_plugin(&scratch, field))
+        text = text_print(study->arena, "%s", field_spell(&scratch, field).text);
+    for (uint32_t i = 0; i < axis->texts.count; i++)
+        if (strcmp(axis->texts.items[i], text) == 0)
             arena_fail(study->arena, DIAG_BAD_INPUT, node->at, "%s has the value %s twice; remove one", field->key,
-                       value_spell(field->kind, value).text);
-    *LIST_ADD(study->arena, axis->values) = value;
+                       text);
+    *LIST_ADD(study->arena, axis->values) = field_value(&scratch, field);
+    words_add(study->arena, &axis->texts, text);
 }
 
 static bool is_varied(const struct study *study, const struct config_field *field)
@@ -138,6 +143,11 @@ void study_add_sensitive(struct study *study, const struct node *key_or_group)
 void study_add_plot(struct study *study, const struct node *name)
 {
     const char *wanted = text_of(study, name, "a plot");
+    size_t prefix = strlen(OBSERVED_PREFIX);
+    if (strncmp(wanted, OBSERVED_PREFIX, prefix) == 0 && is_counter_name(wanted + prefix)) {
+        words_add(study->arena, &study->plots, wanted);
+        return;
+    }
     struct words known = {0};
     WORDS_ADD(study->arena, &known, "speedup", "seconds", "none");
     for (enum counter i = 0; i < CTR_COUNT; i++)
@@ -145,7 +155,9 @@ void study_add_plot(struct study *study, const struct node *name)
     const char *nearest = nearest_word(wanted, known.items, known.count);
     if (strcasecmp(nearest, wanted) != 0)
         arena_fail(study->arena, DIAG_BAD_INPUT, name->at,
-                   "cannot plot '%s', which is not speedup, seconds or a counter; did you mean %s?", wanted, nearest);
+                   "cannot plot '%s', which is not speedup, seconds, a counter or " OBSERVED_PREFIX
+                   "NAME; did you mean %s?",
+                   wanted, nearest);
     words_add(study->arena, &study->plots, nearest);
 }
 

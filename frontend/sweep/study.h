@@ -7,6 +7,9 @@
 #include "sim/config/document.h"
 #include "sim/config/fields.h"
 
+/* Before the name of an observer's counter, as a column or a plot. */
+#define OBSERVED_PREFIX "observed_"
+
 enum { STUDY_FORMAT = 1, MAX_POINTS = 10000 };
 
 struct subject {
@@ -23,6 +26,7 @@ struct chip {
 struct axis {
     const struct config_field *field;
     LIST(uint64_t) values;
+    struct words texts; /* by value: as it is spelt, or as a plug-in was named */
 };
 
 struct study {

@@ -44,7 +44,7 @@ struct sweep {
 
 /* points.c */
 void points_lay_out(struct sweep *sweep);
-struct value_text point_value(const struct point *point, const struct config_field *field);
+const char *point_value(const struct sweep *sweep, const struct point *point, const struct axis *axis);
 const char *point_label(const struct sweep *sweep, const struct point *point);
 /* Starts with "run", and has `own` among its options. */
 struct words point_command(const struct sweep *sweep, const struct point *point, const char *const *own);

@@ -37,7 +37,7 @@ static void print_speedups(const struct sweep *sweep)
     FOR_EACH_POINT (point, sweep) {
         WORDS_ADD(arena, &cells, point->subject->name, point->chip->name);
         for (uint32_t i = 0; i < study->axes.count; i++)
-            words_add(arena, &cells, text_print(arena, "%s", point_value(point, study->axes.items[i].field).text));
+            words_add(arena, &cells, point_value(sweep, point, &study->axes.items[i]));
         WORDS_ADD(arena, &cells, figure(arena, point_measure(point, "cycles"), 0, ""),
                   figure(arena, 1e6 * point_measure(point, "seconds"), 2, " us"),
                   point_is_ok(point) ? figure(arena, point_measure(point, "speedup"), 2, "x") : point_status(point));
@@ -58,7 +58,7 @@ static void print_ranking(const struct sweep *sweep, const struct effect *effect
         if (!effect_matters(effect))
             continue;
         WORDS_ADD(arena, &cells, effect->field->key,
-                  text_print(arena, "%s", point_value(effect->baseline, effect->field).text),
+                  text_print(arena, "%s", field_spell(&effect->baseline->config, effect->field).text),
                   figure(arena, effect->halved, 2, "x"), figure(arena, effect->doubled, 2, "x"));
         shown++;
     }

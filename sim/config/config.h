@@ -25,6 +25,8 @@ enum pipe { PIPE_ALU, PIPE_INT, PIPE_FP64, PIPE_SFU, PIPE_TENSOR, ARITHMETIC_PIP
 /* The greatest values of keys by which arrays are sized. */
 enum { MAX_SCHEDULERS = 16, MAX_REGISTER_BANKS = 32, MAX_COLLECTORS = 16 };
 
+enum { PLUGIN_PATHS_SIZE = 2048, MAX_OBSERVER_PLUGINS = 4 };
+
 struct unit_config {
     uint64_t pipe, lanes, latency;
 };
@@ -32,6 +34,7 @@ struct unit_config {
 struct config {
     char name[64];
     char description[160];
+    char plugin_paths[PLUGIN_PATHS_SIZE]; /* see field_plugin */
     uint64_t compute_capability, core_mhz, alu_clock_ratio, l2_mhz, launch_overhead;
     uint64_t host_lanes, host_data_rate, host_efficiency, host_latency, host_call, host_shares_memory;
     uint64_t sm_count, warp_size, max_warps, max_blocks, schedulers, scheduler, active_warps, issue_interval;
@@ -54,6 +57,7 @@ struct config {
     uint64_t dram_size, dram_channels, dram_bus_bits, dram_data_rate, dram_burst, dram_interleave, dram_banks, dram_row;
     uint64_t dram_queue, dram_latency, dram_activate, dram_precharge, dram_row_cycle, dram_turnaround, dram_refresh;
     uint64_t dram_row_interval, dram_ecc, dram_ecc_cost;
+    uint64_t observers, plugin_parameter;
 };
 
 /* Loads a built-in config by name or alias, or a YAML file; NULL means the default one. The result is valid. */

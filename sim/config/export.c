@@ -20,12 +20,14 @@ json_t *json_from_text(const char *text)
     return string;
 }
 
-static json_t *value_json(enum field_kind kind, uint64_t value)
+static json_t *value_json(const struct config *config, const struct config_field *field)
 {
+    enum field_kind kind = field->kind;
+    uint64_t value = field_value(config, field);
     if (kind == KIND_FLAG)
         return json_boolean(value);
     if (kind > KIND_FLAG || kind == KIND_VERSION)
-        return json_string(value_spell(kind, value).text);
+        return json_from_text(field_spell(config, field).text);
     return kind == KIND_NS ? json_real((double)value / 1000) : json_integer((json_int_t)value);
 }
 
@@ -33,7 +35,7 @@ json_t *config_values_json(const struct config *config)
 {
     json_t *values = json_object();
     for (const struct config_field *field = config_fields; field < config_fields + CONFIG_FIELD_COUNT; field++) {
-        if (json_object_set_new(values, field->key, value_json(field->kind, field_value(config, field))) != 0) {
+        if (json_object_set_new(values, field->key, value_json(config, field)) != 0) {
             json_decref(values);
             return NULL;
         }
@@ -89,7 +91,10 @@ void config_print(FILE *stream, const struct config *config)
     for (const struct config_field *field = config_fields; field < config_fields + CONFIG_FIELD_COUNT; field++) {
         if (strncmp(field->key, previous, strcspn(field->key, ".") + 1) != 0)
             fputc('\n', stream);
-        fprintf(stream, "%s: %s\n", field->key, value_spell(field->kind, field_value(config, field)).text);
+        if (field_plugin(config, field))
+            print_label(stream, field->key, field_plugin(config, field));
+        else
+            fprintf(stream, "%s: %s\n", field->key, field_spell(config, field).text);
         previous = field->key;
     }
 }

@@ -63,5 +63,5 @@ bool config_set(struct config *config, const char *key, const char *value, struc
     const struct config_field *field = field_find(key);
     if (!field)
         return field_fail_unknown(key, NULL, (struct location){0}, diag);
-    return value_parse(field, value, field_member(config, field), (struct location){0}, diag);
+    return field_assign(config, field, value, NULL, (struct location){0}, diag);
 }

@@ -19,12 +19,19 @@ enum field_kind {
     /* From here on, a value is one of a list of words. */
     KIND_FLAG,
     KIND_PIPE,
+    /* From here on, it may also be a plug-in. */
     KIND_SCHEDULER,
     KIND_PLACEMENT,
     KIND_INDEXING,
     KIND_REPLACEMENT,
     KIND_BYPASS,
+    KIND_OBSERVERS,
 };
+
+#define PLUGIN_EXTENSION ".so"
+
+/* The member's value while its key names a plug-in. */
+enum { CHOICE_PLUGIN = 255 };
 
 struct config_field {
     size_t offset;
@@ -54,6 +61,17 @@ const struct config_field *field_first_in_group(const char *group);
 /* Says that `key` is unknown and names the nearest right one, among the fields and the NULL-ended `other_keys`. */
 bool field_fail_unknown(const char *key, const char *const *other_keys, struct location at, struct diag *diag);
 
+/* Sets the key from its text, and leaves the config alone on failure. A plug-in's path is relative to the file
+ * `beside`, or with NULL to the current folder. It is kept absolute, and nothing is opened. */
+bool field_assign(struct config *config, const struct config_field *field, const char *text, const char *beside,
+                  struct location at, struct diag *diag);
+
+/* The plug-in that the key names, or several joined by colons; otherwise NULL. */
+const char *field_plugin(const struct config *config, const struct config_field *field);
+
+/* Of the first of those. */
+size_t plugin_path_length(const char *paths);
+
 static inline uint64_t *field_member(struct config *config, const struct config_field *field)
 {
     return (uint64_t *)((char *)config + field->offset);
@@ -67,6 +85,11 @@ static inline uint64_t field_value(const struct config *config, const struct con
 static inline bool field_is_choice(const struct config_field *field)
 {
     return field->kind >= KIND_FLAG;
+}
+
+static inline bool field_takes_plugin(const struct config_field *field)
+{
+    return field->kind >= KIND_SCHEDULER;
 }
 
 #endif

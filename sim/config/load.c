@@ -116,6 +116,23 @@ static bool read_chain(struct loader *loader, const char *name, struct location 
     return check_file_keys(root, loader->diag) && (!base || read_chain(loader, base->text, base->at));
 }
 
+static bool apply_list(struct loader *loader, const struct config_field *field, const struct node *list)
+{
+    char joined[2 * PLUGIN_PATHS_SIZE] = "";
+    for (size_t i = 0; i < list->count; i++) {
+        const struct node *item = list->items[i];
+        struct config alone = loader->config;
+        if (!check_scalar("an observer", item, loader->diag) ||
+            !field_assign(&alone, field, item->text, item->at.file, item->at, loader->diag))
+            return false;
+        const char *path = field_plugin(&alone, field);
+        size_t used = strlen(joined);
+        if (path && used < PLUGIN_PATHS_SIZE)
+            snprintf(joined + used, sizeof joined - used, "%s%s", used ? ":" : "", path);
+    }
+    return field_assign(&loader->config, field, *joined ? joined : field->default_text, NULL, list->at, loader->diag);
+}
+
 static bool apply_value(struct loader *loader, const struct config_field *field, struct location key_at,
                         const struct node *value)
 {
@@ -124,8 +141,10 @@ static bool apply_value(struct loader *loader, const struct config_field *field,
         return diag_fail_at(loader->diag, DIAG_BAD_INPUT, key_at, "%s is already set on line %u; remove one",
                             field->key, origin->at.line);
     *origin = (struct origin){value->at, ++loader->settings};
+    if (field->kind == KIND_OBSERVERS && value->kind == NODE_LIST)
+        return apply_list(loader, field, value);
     return check_scalar(field->key, value, loader->diag) &&
-           value_parse(field, value->text, field_member(&loader->config, field), value->at, loader->diag);
+           field_assign(&loader->config, field, value->text, value->at.file, value->at, loader->diag);
 }
 
 /* A misspelt group is completed with its first key, which gives the search for the nearest key more to go on. */

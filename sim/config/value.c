@@ -64,6 +64,7 @@ static const char *choice_word(enum field_kind kind, uint64_t index)
     case KIND_INDEXING: return indexing_policies[index].name;
     case KIND_REPLACEMENT: return replacement_policies[index].name;
     case KIND_BYPASS: return bypass_policies[index].name;
+    case KIND_OBSERVERS: return index ? NULL : "none";
     default: return NULL;
     }
 }
@@ -79,7 +80,7 @@ static uint64_t choice_count(enum field_kind kind)
 bool value_in_range(const struct config_field *field, uint64_t value)
 {
     if (field_is_choice(field))
-        return value < choice_count(field->kind);
+        return value < choice_count(field->kind) || (field_takes_plugin(field) && value == CHOICE_PLUGIN);
     return value >= field->least && value <= field->greatest;
 }
 
@@ -231,6 +232,12 @@ struct value_text value_spell(enum field_kind kind, uint64_t value)
     }
 }
 
+struct value_text field_spell(const struct config *config, const struct config_field *field)
+{
+    const char *path = field_plugin(config, field);
+    return path ? spell("%s", path) : value_spell(field->kind, field_value(config, field));
+}
+
 struct value_text value_spell_range(const struct config_field *field)
 {
     if (!field_is_choice(field))
@@ -239,5 +246,5 @@ struct value_text value_spell_range(const struct config_field *field)
     struct value_text list = value_spell(field->kind, 0);
     for (uint64_t i = 1; i < choice_count(field->kind); i++)
         list = spell("%s, %s", list.text, choice_word(field->kind, i));
-    return list;
+    return field_takes_plugin(field) ? spell("%s, FILE" PLUGIN_EXTENSION, list.text) : list;
 }

@@ -6,7 +6,7 @@
 #include "sim/config/fields.h"
 
 struct value_text {
-    char text[128];
+    char text[PLUGIN_PATHS_SIZE];
 };
 
 /* Leaves *value alone on failure. */
@@ -17,7 +17,10 @@ bool value_in_range(const struct config_field *field, uint64_t value);
 /* In the largest unit that reads well: "48KiB", "12.5ns", "gto". */
 struct value_text value_spell(enum field_kind kind, uint64_t value);
 
-/* "1 to 1024", or "lrr, gto, two-level". */
+/* The same for a key of a config, which may name a plug-in. */
+struct value_text field_spell(const struct config *config, const struct config_field *field);
+
+/* "1 to 1024", or "lrr, gto, two-level, FILE.so". */
 struct value_text value_spell_range(const struct config_field *field);
 
 #endif

@@ -10,6 +10,10 @@ struct device *device_create(const struct config *config, struct diag *diag)
         diag_no_memory(diag);
         return NULL;
     }
+    if (!plugins_load(&device->plugins, config, diag)) {
+        free(device);
+        return NULL;
+    }
     device->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     device->config = *config;
     memory_init(&device->memory, config->dram_size);
@@ -24,6 +28,7 @@ void device_destroy(struct device *device)
         device_unload(device, device->modules);
     memory_release(&device->memory);
     l2_empty(&device->l2);
+    plugins_unload(&device->plugins);
     free(device->heap);
     free(device->launch_buffers);
     free(device->tallies);

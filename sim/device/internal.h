@@ -4,18 +4,21 @@
 
 #include "sim/device/brood.h"
 #include "sim/device/device.h"
+#include "sim/plugin/observing.h"
 #include "sim/timing/timing.h"
 
 struct device {
     pthread_mutex_t lock; /* over changes to the table of allocations, and over preparing kernels */
     struct config config;
+    struct plugins plugins;
     struct device_options options;
     struct memory memory;
     struct heap *heap, *launch_buffers; /* NULL until a kernel needs them */
     struct l2_contents l2;
     struct loaded_module *modules;
     uint64_t launches, cycles;
-    struct tally *tallies; /* of the last launch */
+    struct tally *tallies;                  /* of the last launch */
+    struct observed observed[MAX_OBSERVED]; /* likewise */
 };
 
 struct loaded_module {

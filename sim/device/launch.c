@@ -164,8 +164,8 @@ static bool run_with_timing(struct device *device, const struct launch *launch, 
         return diag_no_memory(run->diag);
     if (device->options.cold_caches)
         l2_empty(&device->l2);
-    bool finished = run_timed(&(struct timed_launch){run, grid, launch->kernel->machine, result->occupancy, &device->l2,
-                                                     device->options.watcher, tallies});
+    bool finished = run_timed(&(struct timed_launch){run, grid, launch->kernel->machine, &device->plugins,
+                                                     result->occupancy, &device->l2, device->options.watcher, tallies});
     free(device->tallies);
     device->tallies = tallies;
     result->timed = !run->exceeded_capacity;
@@ -244,6 +244,9 @@ bool device_launch(struct device *device, const struct launch *launch, struct la
         return false;
     struct brood brood = {.lock = PTHREAD_MUTEX_INITIALIZER, .buffers = device->launch_buffers};
     struct grid grid = describe_grid(device, launch);
+    struct observing observing;
+    if (!observing_begin(&observing, &device->plugins, &grid, diag))
+        return false;
     bool watched = grid.observer_count || !device->options.functional;
     char *params = malloc(grid.param_bytes + 1);
     grid.params = params;
@@ -255,6 +258,8 @@ bool device_launch(struct device *device, const struct launch *launch, struct la
     bool finished = params && ((grid.watchers && grid.further_accesses) || !watched)
                         ? run_grid(device, launch, &grid, result, diag)
                         : diag_no_memory(diag);
+    result->observed = device->observed;
+    result->observed_count = observing_end(&observing, device->observed);
     brood_hand_over(&brood, launch->kernel->module, launch->descendants);
     free(params);
     free(grid.watchers);

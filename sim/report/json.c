@@ -59,6 +59,14 @@ static json_t *occupancy_json(const struct launch_result *result, const struct m
     return finish(occupancy);
 }
 
+static json_t *observed_json(const struct launch_result *result)
+{
+    struct object observed = {json_object(), false};
+    for (uint32_t i = 0; i < result->observed_count; i++)
+        put(&observed, result->observed[i].name, json_integer((json_int_t)result->observed[i].value));
+    return finish(observed);
+}
+
 static json_t *notes_json(const struct launch_result *result)
 {
     struct object notes = {json_array(), false};
@@ -87,6 +95,8 @@ json_t *report_launch_json(const struct config *config, const struct launch_resu
     put(&launch, "ipc", real_or_null(result->timed, metrics.ipc));
     put(&launch, "bottleneck", result->timed ? json_string(bottleneck.sentence) : json_null());
     put(&launch, "bottleneck_kind", result->timed ? json_string(bottleneck.kind) : json_null());
+    if (result->observed_count)
+        put(&launch, "observed", observed_json(result));
     put(&launch, "notes", notes_json(result));
     return finish(launch);
 }

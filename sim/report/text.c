@@ -214,6 +214,16 @@ static void print_stalls(const struct page *page)
         print_bar(page, "", "other", other);
 }
 
+static void print_observed(const struct page *page)
+{
+    for (uint32_t i = 0; i < page->result->observed_count; i++) {
+        const struct observed *observed = &page->result->observed[i];
+        struct row row = {""};
+        row_add(&row, "", "%-22s %s", observed->name, grouped(observed->value).text);
+        print_row(page, i ? "" : "Observed", row.text);
+    }
+}
+
 void report_print(FILE *stream, const struct config *config, const struct launch_result *result)
 {
     static const struct {
@@ -247,6 +257,7 @@ void report_print(FILE *stream, const struct config *config, const struct launch
     }
     if (result->timed)
         print_stalls(&page);
+    print_observed(&page);
     for (uint32_t i = 0; i < result->note_count; i++)
         print_row(&page, "Note", result->notes[i]);
     if (result->timed)

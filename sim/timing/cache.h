@@ -1,9 +1,8 @@
-/* cache.h: the tags of a set-associative cache with 32-byte sectors. Holds no data and knows no time. */
+/* cache.h: the tags of a set-associative cache with 32-byte sectors, and the calls to its policies. Holds no data. */
 #ifndef SIM_TIMING_CACHE_H
 #define SIM_TIMING_CACHE_H
 
-#include "isa/arena.h"
-#include "sim/timing/policy.h"
+#include "sim/plugin/setup.h"
 
 enum { SECTOR_BYTES = 32 };
 
@@ -14,28 +13,42 @@ struct cache_line {
     sector_mask valid, dirty; /* a line with no valid sector is free */
 };
 
+struct cache_policy {
+    const struct plugin *plugin;
+    void *state;
+    uint64_t *marks; /* by line */
+};
+
 struct cache {
     struct cache_line *lines;
-    uint64_t *stamps;
     uint32_t sets, ways;
     uint64_t tick;
-    const struct indexing_policy *indexing;
-    const struct replacement_policy *replacement;
+    struct cache_policy roles[CACHE_ROLES];
+    uint32_t listeners; /* a bit for each role that is told what happens; one of those that share a file */
 };
 
 struct cache_shape {
     uint64_t size, line, ways;
-    uint64_t indexing, replacement; /* as in the config */
+    const struct plugin *roles;
 };
 
-struct cache cache_create(struct arena *arena, struct cache_shape shape);
+struct cache cache_create(struct plugin_setup setup, struct cache_shape shape);
 
-/* `number` chooses the set: it is the line's number among those that this cache may be asked for.
- * Finding a line counts as using it. */
-struct cache_line *cache_find(struct cache *cache, uint64_t number, uint64_t address);
+struct cache_request {
+    struct arena *arena; /* whose job ends if a policy's choice is illegal */
+    uint64_t number;     /* chooses the set: the line's number among those that this cache may be asked for */
+    sector_mask sectors;
+    struct simtlab_cache_access access; /* the cache sets its tick, set, ways and marks */
+};
 
-/* Finds or makes the line. `evicted` gets what it replaced, which has no dirty sectors if there is nothing to write. */
-struct cache_line *cache_claim(struct cache *cache, uint64_t number, uint64_t address, struct cache_line *evicted);
+/* Finding a line counts as using it, unless the request has no sectors. */
+struct cache_line *cache_find(struct cache *cache, struct cache_request *request);
+
+/* Brings in the request's sectors, unless the policy leaves a load's line out. Returns the line that it replaced,
+ * which has no dirty sectors if there is nothing to write. */
+struct cache_line cache_store(struct cache *cache, struct cache_request *request, bool dirty);
+
+bool cache_is_bypassed(struct cache *cache, struct cache_request *request);
 
 /* Every aligned group of `bytes` that has one of the sectors. */
 sector_mask widen_sectors(sector_mask sectors, uint64_t bytes);

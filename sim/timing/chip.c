@@ -13,6 +13,8 @@ struct chip {
     struct model model;
     uint64_t block_count, next_placement, next_watch, ended_at_watch;
     uint32_t last_sm, stuck_watches, visits;
+    uint32_t declined_room; /* the total room when the block scheduler last declined; 0 once it has placed a block */
+    void *placement_state;
 };
 
 static void build(struct model *model)
@@ -32,20 +34,25 @@ static void build(struct model *model)
 
 static bool can_place(const struct chip *chip)
 {
-    return chip->model.total_room && chip->model.launch->run->next_block < chip->block_count;
+    return chip->model.total_room > chip->declined_room && chip->model.launch->run->next_block < chip->block_count;
 }
 
 static void place_block(struct chip *chip)
 {
     struct model *model = &chip->model;
-    uint32_t sm =
-        placement_policies[model->config->placement].pick(model->room, model->config->sm_count, chip->last_sm);
+    struct run *run = model->launch->run;
+    uint64_t block = run_block_at(run, run->next_block);
+    uint32_t sm = choose_sm(model, chip->placement_state, block, chip->last_sm);
+    chip->declined_room = sm == SIMTLAB_NONE ? model->total_room : 0;
+    if (sm == SIMTLAB_NONE)
+        return;
+    run->next_block++;
     if (!model->sms[sm])
         model->sms[sm] = sm_create(model, sm);
     model->sms_in_use = max_u64(model->sms_in_use, sm + 1);
     chip->last_sm = sm;
     chip->next_placement = model->now + model->config->block_interval;
-    sm_place_block(model, model->sms[sm], run_block_at(model->launch->run, model->launch->run->next_block++));
+    sm_place_block(model, model->sms[sm], block);
 }
 
 /* Links the blocks that have not ended. With `taking`, the model gives them up. */
@@ -123,6 +130,8 @@ static void simulate(void *context)
     struct model *model = &chip->model;
     struct run *run = model->launch->run;
     build(model);
+    chip->placement_state = plugin_start(&model->launch->plugins->placement,
+                                         setup_for_launch(&model->arena, model->launch->grid, SIMTLAB_NONE, 0));
     for (uint64_t next = run_cycle(chip); has_work(chip); next = run_cycle(chip)) {
         if (++chip->visits >= VISITS_PER_PROGRESS_REPORT) {
             chip->visits = 0;

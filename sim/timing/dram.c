@@ -127,7 +127,7 @@ struct channel *dram_submit(struct model *model, struct packet *packet)
     struct channel *channel = &model->channels[part_of_address(config, packet->address, config->dram_channels)];
     uint32_t direction = packet->kind == PACKET_WRITE ? WRITES : READS;
     packet->row = address_within_part(config, packet->address, config->dram_channels) >> lowest_bit(config->dram_row);
-    packet->bank = indexing_policies[config->l2_indexing].index(packet->row, config->dram_banks);
+    packet->bank = policy_spread(config->l2_indexing, packet->row, config->dram_banks);
     packet->queued_at = to_picoseconds(config, model->now);
     queue_push(&channel->queues[direction], &packet->event);
     channel->waiting[direction]++;

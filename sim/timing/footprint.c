@@ -217,11 +217,10 @@ static void add_constants(struct model *model, struct operation *operation, cons
     count(model, event->pc, CTR_constant_passes, operation->requests.count);
 }
 
-static bool skips_l1(const struct config *config, const struct instruction *instruction)
+static bool skips_l1(const struct instruction *instruction)
 {
     enum modifier caching = modifier_of(instruction, GROUP_CACHING);
-    return is_strong_access(instruction) || caching == MOD_cg || instruction->op == OP_cp_bulk_load ||
-           bypass_policies[config->l1_bypass].skips_l1(modifier_of(instruction, GROUP_READ_ONLY));
+    return is_strong_access(instruction) || caching == MOD_cg || instruction->op == OP_cp_bulk_load;
 }
 
 static void add_access(struct model *model, struct operation *operation, const struct instruction_event *event,
@@ -269,7 +268,8 @@ static void record(void *context, const struct instruction_event *event)
         add_constants(model, operation, event);
         return;
     }
-    operation->skips_l1 = skips_l1(config, event->op->instruction);
+    operation->skips_l1 = skips_l1(event->op->instruction);
+    operation->is_read_only = modifier_of(event->op->instruction, GROUP_READ_ONLY);
     operation->address_ticks = config->warp_size * TICKS_PER_CYCLE / (config->ldst_lanes * config->alu_clock_ratio);
     if (kind_of(event->op->instruction) == KIND_COPY)
         copy_begin(event->warp->owner, operation, event);

@@ -18,10 +18,13 @@ static void allocate_contents(void *context)
     const struct timed_launch *launch = context;
     const struct config *config = launch->grid->config;
     struct cache_shape shape = {config->l2_size / config->l2_slices, config->l2_line, config->l2_ways,
-                                config->l2_indexing, config->l2_replacement};
+                                launch->plugins->l2};
     struct cache *slices = ARENA_NEW(&launch->l2->arena, struct cache, config->l2_slices);
     for (uint32_t i = 0; i < config->l2_slices; i++)
-        slices[i] = cache_create(&launch->l2->arena, shape);
+        slices[i] = cache_create((struct plugin_setup){.told = {.sm = SIMTLAB_NONE, .index = i},
+                                                       .arena = &launch->l2->arena,
+                                                       .config = config},
+                                 shape);
     launch->l2->slices = slices;
 }
 
@@ -47,9 +50,12 @@ static sector_mask sectors_of(const struct config *config, const struct packet *
     return (sector_mask)(packet->sectors << (packet->address & (config->l2_line - 1)) / SECTOR_BYTES);
 }
 
-static uint64_t number_of(const struct config *config, uint64_t line)
+static struct cache_request request_of(struct model *model, const struct packet *packet)
 {
-    return address_within_part(config, line, config->l2_slices) >> lowest_bit(config->l2_line);
+    const struct config *config = model->config;
+    uint64_t line = line_of(config, packet);
+    uint64_t number = address_within_part(config, line, config->l2_slices) >> lowest_bit(config->l2_line);
+    return packet_cache_request(model, packet, line, number, sectors_of(config, packet));
 }
 
 static uint32_t index_of(const struct model *model, const struct slice *slice)
@@ -57,11 +63,10 @@ static uint32_t index_of(const struct model *model, const struct slice *slice)
     return (uint32_t)(slice - model->slices);
 }
 
-static void store(struct model *model, struct slice *slice, uint64_t address, sector_mask sectors, bool dirty)
+static void store(struct model *model, struct slice *slice, const struct packet *packet)
 {
-    struct cache_line evicted, *line = cache_claim(slice->cache, number_of(model->config, address), address, &evicted);
-    line->valid |= sectors;
-    line->dirty |= dirty ? sectors : 0;
+    struct cache_request request = request_of(model, packet);
+    struct cache_line evicted = cache_store(slice->cache, &request, packet->kind != PACKET_READ);
     if (!evicted.dirty)
         return;
     struct channel *channel = dram_submit(model, packet_create(model, PACKET_WRITE, evicted.address, evicted.dirty,
@@ -82,7 +87,7 @@ static void reply(struct model *model, struct slice *slice, struct packet *packe
     const struct config *config = model->config;
     at += distance_cycles(config, packet->source, index_of(model, slice), missed || packet->kind == PACKET_ATOMIC);
     if (packet->kind != PACKET_READ)
-        store(model, slice, line_of(config, packet), sectors_of(config, packet), true);
+        store(model, slice, packet);
     calendar_post(&model->calendar, &packet->event, at + config->l2_latency + config->link_latency, ldst_receive);
 }
 
@@ -90,15 +95,17 @@ static void reply(struct model *model, struct slice *slice, struct packet *packe
 static bool look_up(struct model *model, struct slice *slice, struct packet *packet)
 {
     const struct config *config = model->config;
-    uint64_t address = line_of(config, packet);
-    const struct cache_line *line = cache_find(slice->cache, number_of(config, address), address);
-    sector_mask valid = line ? line->valid : 0, wanted = sectors_of(config, packet), missing = wanted & ~valid;
+    struct cache_request request = request_of(model, packet);
+    uint64_t address = request.access.address;
+    const struct cache_line *line = cache_find(slice->cache, &request);
+    sector_mask valid = line ? line->valid : 0, wanted = request.sectors, missing = wanted & ~valid;
     sector_mask coming = missing ? misses_cover(&slice->misses, address) : 0, absent = missing & ~coming;
     if (absent) {
         if (slice->misses.count >= config->l2_mshrs)
             return false;
         sector_mask fetched = widen_sectors(absent, max_u64(config->l2_fill, config->dram_burst)) & ~coming & ~valid;
         struct packet *read = packet_create(model, PACKET_READ, address, fetched, index_of(model, slice), packet->pc);
+        read->sm = packet->sm;
         misses_add(&slice->misses, read);
         dram_submit(model, read);
     }
@@ -163,7 +170,7 @@ void l2_fill(struct model *model, struct event *read)
 {
     struct packet *filled = (struct packet *)read;
     struct slice *slice = &model->slices[filled->source];
-    store(model, slice, filled->address, filled->sectors, false);
+    store(model, slice, filled);
     misses_remove(&slice->misses, filled);
     for (struct packet *waiting; (waiting = packet_take_waiter(model, filled));)
         if (--waiting->awaited == 0)

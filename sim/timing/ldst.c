@@ -27,18 +27,19 @@ static void operation_step_done(struct model *model, struct operation *operation
     operation_destroy(model, operation);
 }
 
-void ldst_create(struct model *model, struct ldst_unit *ldst)
+void ldst_create(struct model *model, struct sm *sm)
 {
     const struct config *config = model->config;
+    struct ldst_unit *ldst = &sm->ldst;
     const struct occupancy *occupancy = &model->launch->occupancy;
     uint64_t unused_shared =
         config->shared_size - min_u64(occupancy->blocks * occupancy->shared_bytes_per_block, config->shared_size);
     uint64_t l1_size = config->l1_size + (config->l1_takes_unused_shared ? unused_shared : 0);
-    ldst->l1 = cache_create(&model->arena, (struct cache_shape){l1_size, config->l1_line, config->l1_ways,
-                                                                config->l1_indexing, config->l1_replacement});
-    ldst->constants = cache_create(&model->arena, (struct cache_shape){.size = config->constant_size,
-                                                                       .line = config->constant_line,
-                                                                       .ways = config->constant_ways});
+    const struct plugins *plugins = model->launch->plugins;
+    struct plugin_setup setup = setup_for_launch(&model->arena, model->launch->grid, sm->index, 0);
+    ldst->l1 = cache_create(setup, (struct cache_shape){l1_size, config->l1_line, config->l1_ways, plugins->l1});
+    ldst->constants = cache_create(setup, (struct cache_shape){config->constant_size, config->constant_line,
+                                                               config->constant_ways, plugins->constant});
     ldst->wake = NEVER;
 }
 
@@ -54,6 +55,7 @@ static void send(struct model *model, struct sm *sm, struct packet *packet, uint
     uint64_t bytes = packet->kind == PACKET_READ ? config->link_header : packet_bytes(config, packet);
     port_occupy(&sm->ldst.to_l2, model->now, link_ticks(config, bytes) * 100 / config->link_sending);
     model->packets_in_flight++;
+    packet->sm = sm->index;
     if (packet->kind != PACKET_READ)
         sm->ldst.writes_in_flight++;
     else if (packet->fills != FILL_CONSTANT)
@@ -72,21 +74,34 @@ static struct packet *packet_for(struct model *model, const struct sm *sm, const
     return packet;
 }
 
-/* Only local memory is ever dirty in L1. */
-static void store_in_l1(struct model *model, struct sm *sm, uint64_t address, sector_mask sectors, bool dirty)
+static struct cache_request request_of(struct model *model, const struct sm *sm, const struct operation *operation,
+                                       const struct line_request *request, uint64_t line_bytes)
 {
-    struct cache_line evicted;
-    struct cache_line *line =
-        cache_claim(&sm->ldst.l1, address >> lowest_bit(model->config->l1_line), address, &evicted);
-    line->valid |= sectors;
-    line->dirty |= dirty ? sectors : 0;
+    return (struct cache_request){&model->arena,
+                                  request->address >> lowest_bit(line_bytes),
+                                  request->sectors,
+                                  {.address = request->address,
+                                   .cycle = model->now,
+                                   .pc = operation->instruction->pc,
+                                   .kind = operation->kind == KIND_STORE ? SIMTLAB_STORE : SIMTLAB_LOAD,
+                                   .sm = sm->index,
+                                   .is_read_only = operation->is_read_only}};
+}
+
+/* Only local memory is ever dirty in L1. */
+static void store_in_l1(struct model *model, struct sm *sm, struct cache_request request, bool dirty)
+{
+    struct cache_line evicted = cache_store(&sm->ldst.l1, &request, dirty);
     if (evicted.dirty)
         send(model, sm, packet_create(model, PACKET_WRITE, evicted.address, evicted.dirty, sm->index, model->no_pc), 0);
 }
 
-static struct cache_line *find_in_l1(const struct model *model, struct sm *sm, uint64_t address)
+static void tell_scheduler(const struct model *model, const struct operation *operation, uint64_t address, bool hit)
 {
-    return cache_find(&sm->ldst.l1, address >> lowest_bit(model->config->l1_line), address);
+    const struct simtlab_warp_scheduler *policy = &model->launch->plugins->scheduler.warps;
+    const struct timed_warp *warp = operation->warp;
+    if (policy->loaded && warp->number == operation->warp_number)
+        policy->loaded(warp->scheduler->policy_state, warp->index, address, hit);
 }
 
 static bool load_through_l1(struct model *model, struct sm *sm, struct operation *operation,
@@ -94,7 +109,8 @@ static bool load_through_l1(struct model *model, struct sm *sm, struct operation
 {
     const struct config *config = model->config;
     struct ldst_unit *ldst = &sm->ldst;
-    const struct cache_line *line = find_in_l1(model, sm, request->address);
+    struct cache_request lookup = request_of(model, sm, operation, request, config->l1_line);
+    const struct cache_line *line = cache_find(&ldst->l1, &lookup);
     sector_mask valid = line ? line->valid : 0, missing = request->sectors & ~valid;
     sector_mask coming = missing ? misses_cover(&ldst->l1_misses, request->address) : 0, absent = missing & ~coming;
     if (absent) {
@@ -110,6 +126,7 @@ static bool load_through_l1(struct model *model, struct sm *sm, struct operation
         operation->awaited += misses_join(model, &ldst->l1_misses, request->address, missing, operation);
     count_traffic(model, operation->instruction->pc, CTR_l1_hits, sm->index, count_bits(request->sectors & ~absent));
     count_traffic(model, operation->instruction->pc, CTR_l1_misses, sm->index, count_bits(absent));
+    tell_scheduler(model, operation, request->address, !absent);
     return true;
 }
 
@@ -124,7 +141,9 @@ static bool go_to_l2(struct model *model, struct sm *sm, struct operation *opera
                             : sm->ldst.writes_in_flight >= config->l1_write_slots)
         return false;
     if (kind == PACKET_ATOMIC || (kind == PACKET_WRITE && config->l1_store_evicts)) {
-        struct cache_line *stale = find_in_l1(model, sm, request->address);
+        struct cache_request lookup = request_of(model, sm, operation, request, config->l1_line);
+        lookup.sectors = 0;
+        struct cache_line *stale = cache_find(&sm->ldst.l1, &lookup);
         if (stale)
             stale->valid = 0;
     }
@@ -135,18 +154,27 @@ static bool go_to_l2(struct model *model, struct sm *sm, struct operation *opera
     return true;
 }
 
-/* False if it has to wait for a reply to free what it needs. */
-static bool serve_line(struct model *model, struct sm *sm, struct operation *operation,
-                       const struct line_request *request)
+static bool load_skips_l1(struct model *model, struct sm *sm, const struct operation *operation,
+                          struct line_request *request)
 {
-    if (operation->kind == KIND_LOAD && (request->is_local || !operation->skips_l1))
+    if (request->route == ROUTE_UNDECIDED) {
+        struct cache_request asked = request_of(model, sm, operation, request, model->config->l1_line);
+        request->route = operation->skips_l1 || cache_is_bypassed(&sm->ldst.l1, &asked) ? ROUTE_L2 : ROUTE_L1;
+    }
+    return request->route == ROUTE_L2;
+}
+
+/* False if it has to wait for a reply to free what it needs. */
+static bool serve_line(struct model *model, struct sm *sm, struct operation *operation, struct line_request *request)
+{
+    if (operation->kind == KIND_LOAD && (request->is_local || !load_skips_l1(model, sm, operation, request)))
         return load_through_l1(model, sm, operation, request);
     if (!request->is_local)
         return go_to_l2(model, sm, operation, request);
     bool keeps = model->config->l1_keeps_local;
     if (keeps ? sm->ldst.writes_in_flight >= model->config->l1_write_slots : !go_to_l2(model, sm, operation, request))
         return false;
-    store_in_l1(model, sm, request->address, request->sectors, keeps);
+    store_in_l1(model, sm, request_of(model, sm, operation, request, model->config->l1_line), keeps);
     return true;
 }
 
@@ -207,7 +235,8 @@ static void read_constants(struct model *model, struct sm *sm, struct operation 
     uint64_t done = model->now + operation->requests.count + config->constant_latency - 1;
     for (uint32_t i = 0; i < operation->requests.count; i++) {
         const struct line_request *request = &operation->requests.items[i];
-        if (cache_find(&ldst->constants, request->address >> lowest_bit(config->constant_line), request->address))
+        struct cache_request lookup = request_of(model, sm, operation, request, config->constant_line);
+        if (cache_find(&ldst->constants, &lookup))
             continue;
         if (!misses_cover(&ldst->constant_misses, request->address)) {
             struct packet *packet = packet_for(model, sm, operation, request, PACKET_READ);
@@ -243,15 +272,17 @@ void ldst_accept(struct model *model, struct sm *sm, struct operation *operation
 static void fill(struct model *model, struct sm *sm, const struct packet *packet)
 {
     struct ldst_unit *ldst = &sm->ldst;
-    struct cache_line evicted;
+    if (packet->fills == FILL_NOTHING)
+        return;
+    uint64_t line_bytes = packet->fills == FILL_L1 ? model->config->l1_line : model->config->constant_line;
+    struct cache_request request = packet_cache_request(model, packet, packet->address,
+                                                        packet->address >> lowest_bit(line_bytes), packet->sectors);
     if (packet->fills == FILL_L1) {
         misses_remove(&ldst->l1_misses, packet);
-        store_in_l1(model, sm, packet->address, packet->sectors, false);
-    } else if (packet->fills == FILL_CONSTANT) {
+        store_in_l1(model, sm, request, false);
+    } else {
         misses_remove(&ldst->constant_misses, packet);
-        cache_claim(&ldst->constants, packet->address >> lowest_bit(model->config->constant_line), packet->address,
-                    &evicted)
-            ->valid = packet->sectors;
+        cache_store(&ldst->constants, &request, false);
     }
 }
 

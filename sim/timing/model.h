@@ -5,6 +5,7 @@
 
 #include "sim/exec/observer.h"
 #include "sim/timing/calendar.h"
+#include "sim/timing/policy.h"
 #include "sim/timing/timing.h"
 
 /* Rates need not be whole instructions or bytes per cycle, so shared hardware counts time in fractions of one. */
@@ -38,11 +39,14 @@ struct wait {
 
 /* The memory system */
 
+enum route { ROUTE_UNDECIDED, ROUTE_L1, ROUTE_L2 };
+
 struct line_request {
     uint64_t address; /* physical, of a line */
     sector_mask sectors;
     bool is_local;
-    uint16_t rounds; /* of an atomic, summed over its sectors; of a store, the sectors that it does not fill */
+    enum route route : 8; /* of a global load; kept, so that the bypass policy is asked once */
+    uint16_t rounds;      /* of an atomic, summed over its sectors; of a store, the sectors that it does not fill */
 };
 
 struct copy {
@@ -67,7 +71,7 @@ struct operation {
     uint64_t warp_number; /* the slot may have a new warp by the time that replies come */
     const struct machine_instruction *instruction;
     enum op_kind kind;
-    bool skips_l1, is_copy;
+    bool skips_l1, is_read_only, is_copy;
     uint32_t shared_passes, shared_conflicts, l1_passes, address_ticks;
     LIST(struct line_request) requests;
     uint32_t requests_sent, awaited;
@@ -92,8 +96,8 @@ struct packet {
     enum fill_target fills : 8;
     bool returns_data;
     uint16_t rounds;
-    uint32_t source; /* SM, or slice */
-    uint32_t pc;
+    uint32_t source;  /* SM, or slice */
+    uint32_t sm, pc;  /* that caused it */
     uint32_t awaited; /* DRAM reads */
     uint32_t bank;    /* in DRAM */
     uint64_t row, queued_at;
@@ -157,10 +161,11 @@ struct timed_warp {
     struct scheduler *scheduler;
     struct timed_block *block;
     uint32_t index; /* in its scheduler */
-    uint64_t number, placed_at;
+    uint64_t number, placed_at, issued;
     const struct machine_instruction *next, *end; /* of the region; `next` is NULL at a barrier */
     uint32_t pipe;                                /* that the next instruction wants */
     bool entered;                                 /* the region's PTX has been executed */
+    lanemask region_lanes;                        /* that entered it */
     struct wait earliest;                         /* whatever its operands */
     struct wait wait;                             /* of the next instruction */
     struct wait *scoreboard;                      /* by entry: the latest write */
@@ -168,6 +173,7 @@ struct timed_warp {
     uint32_t operations_in_flight;
     int64_t copy_groups[2]; /* committed: plain, bulk */
     struct awaited_copies awaited;
+    struct simtlab_warp shown; /* to a policy that asks */
 };
 
 struct timed_block {
@@ -189,6 +195,7 @@ struct scheduler {
     uint64_t charged_until;
     struct wait blocker; /* what stopped its ready warps at the last turn; `until` is 0 if nothing did */
     void *policy_state;
+    uint32_t declined_turns; /* in a row */
 };
 
 struct ldst_unit {
@@ -282,6 +289,10 @@ void scheduler_take_turn(struct model *model, struct sm *sm, struct scheduler *s
 /* Accounts for its cycles up to `until` when no issue has yet shown what they were spent on. */
 void scheduler_settle(struct model *model, const struct sm *sm, struct scheduler *scheduler, uint64_t until);
 
+/* choices.c: asks the warp and block schedulers, and checks their answers. Either may give SIMTLAB_NONE. */
+uint32_t choose_warp(struct model *model, const struct sm *sm, struct scheduler *scheduler, uint64_t eligible);
+uint32_t choose_sm(struct model *model, void *state, uint64_t block, uint32_t previous);
+
 /* footprint.c and counting.c: observers. The first turns addresses into operations for the machine form to replay. */
 struct observer footprint_observer(struct model *model);
 struct observer counting_observer(struct model *model);
@@ -295,7 +306,7 @@ struct observer copies_observer(struct model *model);
 /* ldst.c: the load/store unit, L1 and the constant cache, and the SM's end of the interconnect. */
 struct operation *operation_create(struct model *model);
 void operation_destroy(struct model *model, struct operation *operation);
-void ldst_create(struct model *model, struct ldst_unit *ldst);
+void ldst_create(struct model *model, struct sm *sm);
 void ldst_accept(struct model *model, struct sm *sm, struct operation *operation);
 void ldst_run_cycle(struct model *model, struct sm *sm);
 void ldst_receive(struct model *model, struct event *reply);
@@ -311,6 +322,10 @@ void misses_remove(struct misses *misses, const struct packet *packet);
 sector_mask misses_cover(const struct misses *misses, uint64_t address);
 /* Makes `who` wait for every read in flight that brings one of the sectors, and returns how many that is. */
 uint32_t misses_join(struct model *model, struct misses *misses, uint64_t address, sector_mask sectors, void *who);
+
+/* For the line at `address`, on behalf of the packet's SM and instruction. */
+struct cache_request packet_cache_request(struct model *model, const struct packet *packet, uint64_t address,
+                                          uint64_t number, sector_mask sectors);
 
 /* l2.c */
 bool l2_prepare_contents(const struct timed_launch *launch);
@@ -333,7 +348,7 @@ static inline uint64_t address_within_part(const struct config *config, uint64_t
 
 static inline uint32_t part_of_address(const struct config *config, uint64_t address, uint64_t parts)
 {
-    return indexing_policies[config->l2_indexing].index(address >> lowest_bit(config->dram_interleave), parts);
+    return policy_spread(config->l2_indexing, address >> lowest_bit(config->dram_interleave), parts);
 }
 
 #endif

@@ -88,3 +88,18 @@ uint32_t misses_join(struct model *model, struct misses *misses, uint64_t addres
     }
     return joined;
 }
+
+struct cache_request packet_cache_request(struct model *model, const struct packet *packet, uint64_t address,
+                                          uint64_t number, sector_mask sectors)
+{
+    static const enum simtlab_kind kinds[] = {
+        [PACKET_READ] = SIMTLAB_LOAD, [PACKET_WRITE] = SIMTLAB_STORE, [PACKET_ATOMIC] = SIMTLAB_ATOMIC};
+    return (struct cache_request){&model->arena,
+                                  number,
+                                  sectors,
+                                  {.address = address,
+                                   .cycle = model->now,
+                                   .pc = packet->pc == model->no_pc ? SIMTLAB_NONE : packet->pc,
+                                   .kind = kinds[packet->kind],
+                                   .sm = packet->sm}};
+}

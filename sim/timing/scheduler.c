@@ -28,7 +28,8 @@ void scheduler_create(struct model *model, struct sm *sm, uint32_t index)
     struct scheduler *scheduler = &sm->schedulers[index];
     scheduler->index = index;
     scheduler->wake = scheduler->next_ready = NEVER;
-    scheduler->policy_state = arena_alloc(&model->arena, scheduler_policies[model->config->scheduler].state_size);
+    scheduler->policy_state = plugin_start(&model->launch->plugins->scheduler,
+                                           setup_for_launch(&model->arena, model->launch->grid, sm->index, index));
     for (uint32_t pipe = 0; pipe < PIPE_KINDS; pipe++)
         scheduler->pipes[pipe] = &sm->pipes[pipe][index * pipe_count(model->config, pipe) / model->config->schedulers];
 }
@@ -206,6 +207,7 @@ static void issue(struct model *model, struct sm *sm, struct timed_warp *warp, b
     if (!warp->entered)
         warp_enter_region(model, warp);
     uint32_t delay = collect_operands(model, scheduler, instruction);
+    warp->issued++;
     counters[CTR_machine_instructions]++;
     counters[CTR_register_conflicts] += delay;
     counters[CTR_dual_issues] += is_second;
@@ -253,7 +255,7 @@ static bool can_issue_second(const struct model *model, const struct sm *sm, con
            sm->fp64_issue.until <= model->now && pipe_wait(model, sm, scheduler, warp->pipe).until <= model->now;
 }
 
-/* Returns whether anything issued; if not, the scheduler's blocker says why. */
+/* Returns whether anything issued; if not, the scheduler's blocker says why, unless its policy declined. */
 static bool issue_from_ready_warps(struct model *model, struct sm *sm, struct scheduler *scheduler)
 {
     const struct config *config = model->config;
@@ -269,10 +271,10 @@ static bool issue_from_ready_warps(struct model *model, struct sm *sm, struct sc
             }
             break;
         }
-        struct warp_choice choice = {eligible, scheduler->resident, scheduler->long_wait, scheduler->age,
-                                     config->active_warps};
-        struct timed_warp *warp =
-            scheduler->warps[scheduler_policies[config->scheduler].pick(scheduler->policy_state, &choice)];
+        uint32_t chosen = choose_warp(model, sm, scheduler, eligible);
+        if (chosen == SIMTLAB_NONE)
+            break;
+        struct timed_warp *warp = scheduler->warps[chosen];
         uint32_t pipe = warp->pipe;
         charge(model, sm, scheduler, model->now, warp->wait.reason, warp->wait.pc);
         charge(model, sm, scheduler, model->now + config->issue_interval, STALL_issued, warp->next->pc);

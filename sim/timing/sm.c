@@ -15,7 +15,7 @@ struct sm *sm_create(struct model *model, uint32_t index)
     sm->blocks = ARENA_NEW(&model->arena, struct timed_block, occupancy->blocks);
     for (uint32_t s = 0; s < model->config->schedulers; s++)
         scheduler_create(model, sm, s);
-    ldst_create(model, &sm->ldst);
+    ldst_create(model, sm);
     return sm;
 }
 
@@ -102,6 +102,7 @@ void warp_enter_region(struct model *model, struct timed_warp *warp)
 {
     uint32_t pc = warp->warp->current->pc, end = model->machine->sites[pc].region_end;
     warp->entered = true;
+    warp->region_lanes = warp->warp->current->mask;
     execute_stretch(model, warp);
     while (warp->warp->current && warp->warp->current->pc > pc && warp->warp->current->pc < end) {
         pc = warp->warp->current->pc;
@@ -250,6 +251,9 @@ static void place_warp(struct model *model, struct sm *sm, struct timed_block *b
     scheduler->warps[warp->index] = warp;
     scheduler->age[warp->index] = warp->number;
     scheduler->resident |= bit(warp->index);
+    const struct simtlab_warp_scheduler *policy = &model->launch->plugins->scheduler.warps;
+    if (policy->placed)
+        policy->placed(scheduler->policy_state, warp->index);
     fetch(model, warp);
 }
 

@@ -21,6 +21,7 @@ struct timed_launch {
     struct run *run;
     struct grid *grid; /* the run's; the model adds its observers while it runs */
     const struct machine *machine;
+    const struct plugins *plugins;
     struct occupancy occupancy;
     struct l2_contents *l2;
     const struct timing_watcher *watcher; /* may be NULL */

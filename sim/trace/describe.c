@@ -28,7 +28,7 @@ json_t *describe_chip(const struct config *config)
 {
     json_t *values = json_array(), *stalls = json_array();
     for (const struct config_field *field = config_fields; field < config_fields + CONFIG_FIELD_COUNT; field++)
-        append(&values, json_pack("[ss]", field->key, value_spell(field->kind, field_value(config, field)).text));
+        append(&values, json_pack("[so]", field->key, json_from_text(field_spell(config, field).text)));
     for (uint32_t i = 0; i < STALL_COUNT; i++)
         append(&stalls, json_string(stall_info[i].name));
     return json_pack("{so so so so so}", "name", json_from_text(config->name), "config", values, "stalls", stalls,

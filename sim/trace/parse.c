@@ -78,7 +78,8 @@ static void read_numbering(const struct parser *parser, const char *key, const c
     }
 }
 
-/* Keys and policies that this build lacks are passed over; keys that the file lacks get their defaults. */
+/* Keys and policies that this build lacks are passed over; keys that the file lacks get their defaults.
+ * A plug-in is only a name here: nothing that reads a trace makes a device, which is what would load it. */
 static void read_config(const struct parser *parser, struct config *config)
 {
     const struct location nowhere = {0};
@@ -90,8 +91,7 @@ static void read_config(const struct parser *parser, struct config *config)
     json_array_foreach (member(parser, "config"), i, row) {
         const struct config_field *field = field_find(text_of(parser, json_array_get(row, 0)));
         const char *text = text_of(parser, json_array_get(row, 1));
-        require(parser, !field || value_parse(field, text, field_member(config, field), nowhere, &ignored) ||
-                            field_is_choice(field));
+        require(parser, !field || field_assign(config, field, text, NULL, nowhere, &ignored) || field_is_choice(field));
     }
     require(parser, i && config_validate(config, &ignored));
     snprintf(config->name, sizeof config->name, "%s", text_of(parser, member(parser, "name")));

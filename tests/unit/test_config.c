@@ -157,8 +157,8 @@ static void spelt_values_read_back(void **state)
 {
     (void)state;
     for (const struct config_field *field = config_fields; field < config_fields + CONFIG_FIELD_COUNT; field++) {
-        const uint64_t values[] = {field->least, field->least + 1, (field->least + field->greatest) / 2,
-                                   field->greatest};
+        const uint64_t values[] = {field->least, field->least + value_in_range(field, field->least + 1),
+                                   (field->least + field->greatest) / 2, field->greatest};
         for (size_t i = 0; i < COUNT_OF(values); i++) {
             uint64_t read = UINT64_MAX;
             struct diag diag;
