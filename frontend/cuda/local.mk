@@ -15,6 +15,7 @@ libdriver_twins_la_CPPFLAGS = $(AM_CPPFLAGS) $(per_thread)
 
 pkglib_LTLIBRARIES += frontend/cuda/libcuda.la
 frontend_cuda_libcuda_la_SOURCES = $(cuda_headers) $(ordered_driver_sources) frontend/cuda/unsupported.h \
+	frontend/cuda/status.h \
 	frontend/cuda/driver/calls.def frontend/cuda/driver/capture.c frontend/cuda/driver/context.c \
 	frontend/cuda/driver/device.c frontend/cuda/driver/driver.c frontend/cuda/driver/driver.h \
 	frontend/cuda/driver/entry_points.c frontend/cuda/driver/event.c frontend/cuda/driver/function.c \

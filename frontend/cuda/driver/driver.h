@@ -8,6 +8,7 @@
 
 #include "frontend/cuda/driver/output.h"
 #include "frontend/cuda/include/cuda.h"
+#include "frontend/cuda/status.h"
 #include "frontend/queue.h"
 #include "frontend/runner.h"
 #include "isa/bits.h"
@@ -83,19 +84,6 @@ struct thread_state {
 };
 
 struct thread_state *this_thread(void);
-
-#define REQUIRE(condition, error) \
-    do {                          \
-        if (!(condition))         \
-            return error;         \
-    } while (0)
-
-#define TRY(call)                  \
-    do {                           \
-        CUresult failure = (call); \
-        if (failure)               \
-            return failure;        \
-    } while (0)
 
 /* Stores a call's answer, or is its error if there is nowhere to. */
 #define GIVE(output, value) ((output) ? (*(output) = (value), CUDA_SUCCESS) : CUDA_ERROR_INVALID_VALUE)

@@ -1,5 +1,5 @@
 /* runtime.h: what the parts of the CUDA runtime share. It stands on the driver API alone, so it works as well over
- * NVIDIA's libcuda.so.1. The two APIs give their errors the same numbers. */
+ * NVIDIA's libcuda.so.1. */
 #ifndef FRONTEND_CUDA_RUNTIME_RUNTIME_H
 #define FRONTEND_CUDA_RUNTIME_RUNTIME_H
 
@@ -7,22 +7,10 @@
 
 #include "frontend/cuda/include/cuda.h"
 #include "frontend/cuda/include/cuda_runtime_api.h"
+#include "frontend/cuda/status.h"
 
 /* A code of either API. */
 typedef int32_t status;
-
-#define REQUIRE(condition, error) \
-    do {                          \
-        if (!(condition))         \
-            return error;         \
-    } while (0)
-
-#define TRY(call)                \
-    do {                         \
-        status failure = (call); \
-        if (failure)             \
-            return failure;      \
-    } while (0)
 
 /* state.c */
 /* Keeps a failure as the thread's last error. */
