@@ -82,3 +82,9 @@ bool spool_append(const json_t *record, struct diag *diag)
     free(line);
     return written;
 }
+
+bool spool_record(void *context, json_t *launch, struct diag *diag)
+{
+    (void)context;
+    return spool_append(launch, diag);
+}

@@ -19,4 +19,7 @@ bool spool_replay(FILE *spool, const struct run_hooks *hooks, struct diag *diag)
 bool spool_announce(struct diag *diag);
 bool spool_append(const json_t *record, struct diag *diag);
 
+/* spool_append, as a run_hooks.record. */
+bool spool_record(void *context, json_t *launch, struct diag *diag);
+
 #endif

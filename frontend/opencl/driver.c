@@ -32,12 +32,6 @@ bool driver_configure(void)
     return configured || complain(&diag);
 }
 
-static bool spool_record(void *context, json_t *launch, struct diag *diag)
-{
-    (void)context;
-    return spool_append(launch, diag);
-}
-
 static bool note_cost(void *context, struct device *device, const struct launch_result *result, struct diag *diag)
 {
     (void)context, (void)device, (void)diag;

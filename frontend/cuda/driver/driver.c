@@ -62,12 +62,6 @@ CUresult driver_poll(struct driver *driver, const struct task *task)
     return queue_poll(driver->queue, task) ? learn_of_fault(driver) : CUDA_ERROR_NOT_READY;
 }
 
-static bool spool_record(void *context, json_t *launch, struct diag *diag)
-{
-    (void)context;
-    return spool_append(launch, diag);
-}
-
 static bool add_cost(void *context, struct device *device, const struct launch_result *result, struct diag *diag)
 {
     (void)diag;
