@@ -317,14 +317,6 @@ void queue_drain(struct queue *queue)
     wait_until(queue, has_drained, NULL, UINT64_MAX);
 }
 
-uint64_t queue_host_time(struct queue *queue)
-{
-    pthread_mutex_lock(&queue->lock);
-    uint64_t now = queue->host_clock;
-    pthread_mutex_unlock(&queue->lock);
-    return now;
-}
-
 void queue_hold_device(struct queue *queue)
 {
     pthread_mutex_lock(&queue->lock);

@@ -58,8 +58,6 @@ void queue_linger(struct queue *queue, const struct task *task);
 /* For a process that is ending: runs what can be run without the program's help. */
 void queue_drain(struct queue *queue);
 
-uint64_t queue_host_time(struct queue *queue);
-
 /* Between these the device is the caller's, to allocate, free, load and unload. No task may be waited for meanwhile. */
 void queue_hold_device(struct queue *queue);
 void queue_release_device(struct queue *queue);

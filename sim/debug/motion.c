@@ -100,7 +100,7 @@ static void check_can_move(struct debugger *d)
         refuse(&d->scratch, "the kernel cannot go on; 'reverse-step' goes back, and 'continue' lets it fail");
 }
 
-void begin_motion(struct debugger *d, enum motion_kind kind, uint64_t count)
+static void begin_motion(struct debugger *d, enum motion_kind kind, uint64_t count)
 {
     struct session_launch *launch = d->launch;
     struct warp *warp = kind == MOVE_ALL ? NULL : find_warp(d, launch->focus.id);

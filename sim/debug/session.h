@@ -245,7 +245,6 @@ void print_watch_hit(struct debugger *d, const struct hit *hit);
 command_function do_watch, do_rwatch, do_awatch;
 
 /* motion.c */
-void begin_motion(struct debugger *d, enum motion_kind kind, uint64_t count);
 /* One instruction, unless there is a reason to stop before it. */
 enum step advance_warp(struct debugger *d, struct warp *warp);
 /* Replays until there is a reason to stop, or the present is reached. */

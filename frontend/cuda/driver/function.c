@@ -101,8 +101,9 @@ CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, siz
     return cuFuncGetParamInfo((CUfunction)kernel, index, offset, size);
 }
 
-uint32_t function_occupancy(struct driver *driver, const struct function_record *function, uint32_t threads,
-                            uint64_t shared_bytes)
+/* How many of its blocks an SM holds. */
+static uint32_t function_occupancy(struct driver *driver, const struct function_record *function, uint32_t threads,
+                                   uint64_t shared_bytes)
 {
     struct dim3 required = kernel_info(function->kernel)->required_block;
     struct launch launch = {.kernel = function->kernel,

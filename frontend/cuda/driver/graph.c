@@ -4,7 +4,7 @@
 
 #include "frontend/cuda/driver/memory.h"
 
-bool node_list_has(const struct node_list *list, CUgraphNode node)
+static bool node_list_has(const struct node_list *list, CUgraphNode node)
 {
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i] == node)

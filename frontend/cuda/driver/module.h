@@ -29,10 +29,6 @@ static inline struct function_record *function_find(struct driver *driver, CUfun
 CUresult read_image(struct driver *driver, struct ptx_text *ptx, const void *image, size_t size);
 CUresult read_image_file(struct driver *driver, struct ptx_text *ptx, const char *path);
 
-/* function.c: how many of its blocks an SM holds. */
-uint32_t function_occupancy(struct driver *driver, const struct function_record *function, uint32_t threads,
-                            uint64_t shared_bytes);
-
 /* jit_log.c. A value is a pointer or a number, as its option says, and some are written back. */
 struct jit_options {
     uint32_t count;

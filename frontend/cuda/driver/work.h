@@ -144,7 +144,6 @@ CUresult capture_forbid_waiting(CUstream stream);
 CUresult capture_forbid_unsafe(struct driver *driver);
 
 /* graph.c */
-bool node_list_has(const struct node_list *list, CUgraphNode node);
 bool node_list_add(struct node_list *list, CUgraphNode node);
 bool node_list_merge(struct node_list *list, const struct node_list *more);
 bool graph_has(struct driver *driver, CUgraph graph, CUgraphNode node);
