@@ -21,13 +21,10 @@ static const struct option_group check_options = {
 };
 
 static const struct command_syntax syntax = {
-    .introduction = "Usage: simtlab check [OPTIONS] LAUNCH.yaml\n"
-                    "       simtlab check [OPTIONS] KERNEL.ptx\n"
-                    "       simtlab check [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
-                    "       simtlab check [OPTIONS] -- PROGRAM [ARGS...]\n\n"
-                    "Runs without timing, and reports on stderr bad addresses, uses of uninitialised\n"
-                    "memory, data races, and misused barriers and masks. Compile with -lineinfo to see\n"
-                    "source lines. The exit status is 1 after any error, and otherwise as for 'run'.\n",
+    .introduction =
+        TARGET_USAGE("check") "Runs without timing, and reports on stderr bad addresses, uses of uninitialised\n"
+                              "memory, data races, and misused barriers and masks. Compile with -lineinfo to see\n"
+                              "source lines. The exit status is 1 after any error, and otherwise as for 'run'.\n",
     .groups = (const struct option_group *const[]){&check_options, &chip_options, &simulation_options, &launch_options,
                                                    &print_options, &source_options, NULL},
     .examples = "  simtlab check programs/reduce/launch.yaml\n"

@@ -21,13 +21,10 @@ static const struct option_group profile_options = {
 };
 
 static const struct command_syntax syntax = {
-    .introduction = "Usage: simtlab profile [OPTIONS] LAUNCH.yaml\n"
-                    "       simtlab profile [OPTIONS] KERNEL.ptx\n"
-                    "       simtlab profile [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
-                    "       simtlab profile [OPTIONS] -- PROGRAM [ARGS...]\n\n"
-                    "Says on stderr what to change in each kernel, and what each source line costs.\n"
-                    "The launches of one kernel are summed. Compile with -lineinfo to see the source.\n"
-                    "The exit status is as for 'simtlab run'.\n",
+    .introduction =
+        TARGET_USAGE("profile") "Says on stderr what to change in each kernel, and what each source line costs.\n"
+                                "The launches of one kernel are summed. Compile with -lineinfo to see the source.\n"
+                                "The exit status is as for 'simtlab run'.\n",
     .groups =
         (const struct option_group *const[]){&profile_options, &chip_options, &simulation_options, &launch_options,
                                              &print_options, &trace_options, &source_options, NULL},

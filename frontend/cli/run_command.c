@@ -7,14 +7,10 @@
 #include "frontend/cli/tracing.h"
 
 const struct command_syntax run_syntax = {
-    .introduction = "Usage: simtlab run [OPTIONS] LAUNCH.yaml\n"
-                    "       simtlab run [OPTIONS] KERNEL.ptx\n"
-                    "       simtlab run [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
-                    "       simtlab run [OPTIONS] -- PROGRAM [ARGS...]\n\n"
-                    "Simulates each launch and reports on stderr where its cycles went.\n"
-                    "With --config A,B,C it runs on each chip and prints a table of them.\n"
-                    "The exit status is a program's own. Otherwise it is 0, 1 for a fault or a\n"
-                    "mismatch, 2 for bad input, or 130 after Ctrl-C.\n",
+    .introduction = TARGET_USAGE("run") "Simulates each launch and reports on stderr where its cycles went.\n"
+                                        "With --config A,B,C it runs on each chip and prints a table of them.\n"
+                                        "The exit status is a program's own. Otherwise it is 0, 1 for a fault or a\n"
+                                        "mismatch, 2 for bad input, or 130 after Ctrl-C.\n",
     .groups = (const struct option_group *const[]){&chip_options, &simulation_options, &launch_options, &print_options,
                                                    &trace_options, &source_options, NULL},
     .examples = "  simtlab run --config fermi,kepler,gcn programs/matmul/launch.yaml\n"

@@ -7,6 +7,13 @@
 #include "frontend/cli/options.h"
 #include "frontend/launch/job.h"
 
+/* The start of the help of a command that takes every kind of target. */
+#define TARGET_USAGE(command)                                        \
+    "Usage: simtlab " command " [OPTIONS] LAUNCH.yaml\n"             \
+    "       simtlab " command " [OPTIONS] KERNEL.ptx\n"              \
+    "       simtlab " command " [OPTIONS] PROGRAM.cu [-- ARGS...]\n" \
+    "       simtlab " command " [OPTIONS] -- PROGRAM [ARGS...]\n\n"
+
 /* Prints its own errors and returns the exit status. */
 int target_run(const struct command_line *line, const struct run_settings *settings, const struct run_hooks *hooks);
 

@@ -18,14 +18,11 @@ static const struct option_group debug_options = {
 };
 
 static const struct command_syntax syntax = {
-    .introduction = "Usage: simtlab debug [OPTIONS] LAUNCH.yaml\n"
-                    "       simtlab debug [OPTIONS] KERNEL.ptx\n"
-                    "       simtlab debug [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
-                    "       simtlab debug [OPTIONS] -- PROGRAM [ARGS...]\n\n"
-                    "Stops as the first kernel starts, and takes commands like gdb's; 'help' lists them.\n"
-                    "Compile with -G to see variables. Kernels run without timing, on one host thread.\n"
-                    "The exit status is 2 if a scripted command failed. Otherwise it is the target's,\n"
-                    "if that ran to its end and failed; or 1 after a fault or a finding; or 0.\n",
+    .introduction =
+        TARGET_USAGE("debug") "Stops as the first kernel starts, and takes commands like gdb's; 'help' lists them.\n"
+                              "Compile with -G to see variables. Kernels run without timing, on one host thread.\n"
+                              "The exit status is 2 if a scripted command failed. Otherwise it is the target's,\n"
+                              "if that ran to its end and failed; or 1 after a fault or a finding; or 0.\n",
     .groups = (const struct option_group *const[]){&debug_options, &chip_options, &simulation_options, &launch_options,
                                                    &print_options, &source_options, NULL},
     .examples = "  simtlab debug programs/reduce/launch.yaml\n"

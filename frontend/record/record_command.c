@@ -41,13 +41,10 @@ static const struct option_group output_options = {
 };
 
 static const struct command_syntax syntax = {
-    .introduction = "Usage: simtlab record -o FILE [OPTIONS] LAUNCH.yaml\n"
-                    "       simtlab record -o FILE [OPTIONS] KERNEL.ptx\n"
-                    "       simtlab record -o FILE [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
-                    "       simtlab record -o FILE [OPTIONS] -- PROGRAM [ARGS...]\n\n"
-                    "Runs on this machine's GPU, or an OpenCL program on its own platform, and stores\n"
-                    "what each launch read and wrote, for 'simtlab validate'. The exit status is as\n"
-                    "for 'run', or 2 if no recording could be made.\n",
+    .introduction = TARGET_USAGE(
+        "record -o FILE") "Runs on this machine's GPU, or an OpenCL program on its own platform, and stores\n"
+                          "what each launch read and wrote, for 'simtlab validate'. The exit status is as\n"
+                          "for 'run', or 2 if no recording could be made.\n",
     .groups = (const struct option_group *const[]){&output_options, &driver_options, &launch_options, &print_options,
                                                    &source_options, NULL},
     .examples = "  simtlab record -o saxpy.rec programs/saxpy/launch.yaml\n"

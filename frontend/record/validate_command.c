@@ -31,13 +31,11 @@ static const struct option_group comparison_options = {
 };
 
 static const struct command_syntax syntax = {
-    .introduction = "Usage: simtlab validate [--against FILE] [OPTIONS] LAUNCH.yaml\n"
-                    "       simtlab validate [--against FILE] [OPTIONS] KERNEL.ptx\n"
-                    "       simtlab validate [--against FILE] [OPTIONS] PROGRAM.cu [-- ARGS...]\n"
-                    "       simtlab validate [--against FILE] [OPTIONS] -- PROGRAM [ARGS...]\n\n"
-                    "Simulates each launch, compares its results and its time with a real GPU's, and\n"
-                    "says on stderr where they first differ. The exit status is 0 if they agree, 1 if\n"
-                    "not, or 2 for bad input, such as a recording of another program.\n",
+    .introduction = TARGET_USAGE(
+        "validate [--against FILE]") "Simulates each launch, compares its results and its time with a real GPU's, and\n"
+                                     "says on stderr where they first differ. The exit status is 0 if they agree, 1 "
+                                     "if\n"
+                                     "not, or 2 for bad input, such as a recording of another program.\n",
     .groups =
         (const struct option_group *const[]){&comparison_options, &driver_options, &chip_options, &simulation_options,
                                              &launch_options, &print_options, &trace_options, &source_options, NULL},
