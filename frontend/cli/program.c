@@ -116,6 +116,22 @@ static bool spawn(char *const *argv, const sigset_t *mask, pid_t *child, struct 
     return false;
 }
 
+static _Atomic pid_t killed_on_purpose;
+
+void program_kill(pid_t process)
+{
+    killed_on_purpose = process;
+    kill(process, SIGKILL);
+}
+
+void program_watched_signals(sigset_t *signals)
+{
+    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
+    sigemptyset(signals);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaddset(signals, numbers[i]);
+}
+
 static int wait_for(const char *name, pid_t child, const sigset_t *watched)
 {
     int status = 0;
@@ -128,18 +144,15 @@ static int wait_for(const char *name, pid_t child, const sigset_t *watched)
     }
     if (WIFEXITED(status))
         return WEXITSTATUS(status);
-    if (WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
+    if (WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE && child != killed_on_purpose)
         fprintf(stderr, "simtlab: %s ended by a signal: %s\n", name, strsignal(WTERMSIG(status)));
     return STATUS_SIGNAL_BASE + WTERMSIG(status);
 }
 
 bool program_run_to_end(char *const *argv, int *status, struct diag *diag)
 {
-    static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
     sigset_t watched, previous;
-    sigemptyset(&watched);
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaddset(&watched, signals[i]);
+    program_watched_signals(&watched);
     /* If our parent left SIGCHLD ignored, the exit status would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &watched, &previous);

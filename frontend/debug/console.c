@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "frontend/cli/program.h"
 #include "frontend/debug/editor.h"
 
 enum { READ_END, WRITE_END };
@@ -77,7 +78,7 @@ static void *serve(void *context)
         console->was_used = true;
         console->has_quit |= message->kind == DEBUG_QUIT;
         if (message->kind == DEBUG_QUIT && message->sender != getpid()) {
-            kill(message->sender, SIGKILL);
+            program_kill(message->sender);
         } else if (message->kind == DEBUG_PROMPT) {
             answer(console, next_command(console));
         } else {
@@ -100,14 +101,10 @@ static void release(struct console *console)
     free(console->message.text);
 }
 
-/* The signals that the command waits for must not go to this thread. */
 static int start_thread(struct console *console)
 {
-    static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
     sigset_t blocked, previous;
-    sigemptyset(&blocked);
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        sigaddset(&blocked, signals[i]);
+    program_watched_signals(&blocked);
     pthread_sigmask(SIG_BLOCK, &blocked, &previous);
     int error = pthread_create(&console->thread, NULL, serve, console);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);

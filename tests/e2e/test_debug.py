@@ -412,7 +412,9 @@ class Programs(Session):
         self.assertRegex(done.stdout.decode(), r"(?s)factorial \(n=2\).*\[1, 2\]\n")
 
     def test_quit_ends_a_program(self):
-        self.assertNotIn("[0, 0]", self.converse(self.program("recursive"), "next").stdout)
+        done = self.converse(self.program("recursive"), "next")
+        self.assertNotIn("[0, 0]", done.stdout)
+        self.assertNotIn("signal", done.stdout + done.stderr)
 
     def on_terminal(self, args, *exchanges):
         """Types each text once the one before it has been shown."""
