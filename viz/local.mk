@@ -2,7 +2,8 @@ EXTRA_DIST += programs/bench/view.py
 if HAVE_VIEWER
 noinst_LTLIBRARIES += libviz.la
 libviz_la_SOURCES = viz/request.h viz/show.c viz/show.h viz/window.c viz/animation.c \
-	viz/viewer.c viz/viewer.h viz/moment.c viz/history.c viz/history.h viz/footprint.c viz/footprint.h \
+	viz/viewer.c viz/viewer.h viz/actions.c \
+	viz/moment.c viz/history.c viz/history.h viz/footprint.c viz/footprint.h \
 	viz/canvas.c viz/canvas.h viz/text.c viz/theme.c viz/theme.h \
 	viz/frame.c viz/frame.h viz/pane.c viz/widgets.c viz/sentences.c viz/keys.c \
 	viz/chip_view.c viz/sm_view.c viz/issue_views.c viz/timeline_view.c \

@@ -3,12 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { FIRST_SPAN = 1024, SECONDS_TO_PLAY = 60, SLOWEST_START = 16, FASTEST_START = 1024, SLICES_TO_SEARCH = 64 };
-
-static uint64_t clamp(uint64_t value, struct range range)
-{
-    return min_u64(max_u64(value, range.first), range.last);
-}
+enum { FIRST_SPAN = 1024, SECONDS_TO_PLAY = 60, SLOWEST_START = 16, FASTEST_START = 1024 };
 
 static struct range launch_cycles(const struct trace_launch *launch)
 {
@@ -28,17 +23,17 @@ struct range viewer_cycles(const struct viewer *viewer)
 struct focus pane_focus(const struct viewer *viewer, const struct pane *pane)
 {
     const struct trace_launch *launch = pane->launch;
-    return (struct focus){launch, clamp(viewer->cycle, launch_cycles(launch)), clamp(viewer->sm, launch->sms),
-                          min_u64(viewer->slot, launch->slots - 1)};
+    return (struct focus){launch, range_clamp(viewer->cycle, launch_cycles(launch)),
+                          range_clamp(viewer->sm, launch->sms), min_u64(viewer->slot, launch->slots - 1)};
 }
 
-static struct range all_sms(const struct viewer *viewer)
+struct range viewer_sms(const struct viewer *viewer)
 {
     struct range a = viewer->panes[0].launch->sms, b = viewer->panes[viewer->pane_count - 1].launch->sms;
     return (struct range){min_u64(a.first, b.first), max_u64(a.last, b.last)};
 }
 
-static struct range all_slots(const struct viewer *viewer)
+struct range viewer_slots(const struct viewer *viewer)
 {
     return (struct range){
         0, max_u64(viewer->panes[0].launch->slots, viewer->panes[viewer->pane_count - 1].launch->slots) - 1};
@@ -71,12 +66,13 @@ static void choose_time(struct viewer *viewer, const struct view_request *reques
 {
     struct range cycles = viewer_cycles(viewer), shown = request->cycles;
     uint64_t length = cycles.last - cycles.first + 1;
-    viewer->speed = bit(highest_bit(clamp(length / SECONDS_TO_PLAY, (struct range){SLOWEST_START, FASTEST_START})));
+    viewer->speed =
+        bit(highest_bit(range_clamp(length / SECONDS_TO_PLAY, (struct range){SLOWEST_START, FASTEST_START})));
     viewer->is_playing = request->at == NOT_GIVEN && !request->screenshot;
     viewer->left = cycles.first;
-    viewer->span = is_complete(viewer) ? clamp(length, (struct range){MIN_SPAN, FIRST_SPAN}) : FIRST_SPAN;
+    viewer->span = is_complete(viewer) ? range_clamp(length, (struct range){MIN_SPAN, FIRST_SPAN}) : FIRST_SPAN;
     if (shown.first || shown.last != UINT64_MAX)
-        viewer_show_cycles(viewer, (double)shown.first, (double)(clamp(shown.last, cycles) - shown.first + 1));
+        viewer_show_cycles(viewer, (double)shown.first, (double)(range_clamp(shown.last, cycles) - shown.first + 1));
     if (request->at != NOT_GIVEN)
         viewer_seek(viewer, request->at);
     else if (request->screenshot && !shown.first && shown.last == UINT64_MAX)
@@ -102,12 +98,12 @@ bool viewer_open(struct viewer *viewer, const struct view_request *request, stru
     /* A window on a growing trace waits for the cycles that it was asked for. */
     struct range cycles =
         request->screenshot || request->gif || is_complete(viewer) ? viewer_cycles(viewer) : WHOLE_RANGE;
-    if (!check_choice("--sm", request->sm, all_sms(viewer), diag) ||
-        !check_choice("--warp", request->warp, all_slots(viewer), diag) ||
+    if (!check_choice("--sm", request->sm, viewer_sms(viewer), diag) ||
+        !check_choice("--warp", request->warp, viewer_slots(viewer), diag) ||
         !check_choice("--at", request->at, cycles, diag) ||
         !check_choice("--cycles", request->cycles.first, (struct range){0, cycles.last}, diag))
         return false;
-    viewer->sm = request->sm == NOT_GIVEN ? all_sms(viewer).first : request->sm;
+    viewer->sm = request->sm == NOT_GIVEN ? viewer_sms(viewer).first : request->sm;
     viewer->slot = request->warp == NOT_GIVEN ? 0 : request->warp;
     choose_time(viewer, request);
     if (request->at != NOT_GIVEN)
@@ -157,7 +153,7 @@ void viewer_show_cycles(struct viewer *viewer, double left, double span)
 
 void viewer_seek(struct viewer *viewer, uint64_t cycle)
 {
-    viewer->cycle = clamp(cycle, viewer_cycles(viewer));
+    viewer->cycle = range_clamp(cycle, viewer_cycles(viewer));
     double span = (double)viewer->span;
     if (viewer->cycle < viewer->left || viewer->cycle >= viewer->left + viewer->span)
         viewer_show_cycles(viewer, (double)viewer->cycle - span * (viewer->is_playing ? 0.1 : 0.5), span);
@@ -170,7 +166,7 @@ void viewer_zoom_about(struct viewer *viewer, double cycle, double factor)
     viewer_show_cycles(viewer, cycle - (cycle - left) * (double)viewer->span / span, (double)viewer->span);
 }
 
-static bool may_grow(const struct viewer *viewer)
+bool viewer_may_grow(const struct viewer *viewer)
 {
     for (const struct pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++)
         if (!pane->launch->has_result && !trace_is_complete(pane->trace))
@@ -183,7 +179,7 @@ void viewer_play_for(struct viewer *viewer, double seconds)
     double cycles = floor(viewer->owed += seconds * (double)viewer->speed);
     viewer->owed -= cycles;
     viewer_seek(viewer, viewer->cycle + (uint64_t)cycles);
-    viewer->is_playing = viewer->cycle < viewer_cycles(viewer).last || may_grow(viewer);
+    viewer->is_playing = viewer->cycle < viewer_cycles(viewer).last || viewer_may_grow(viewer);
 }
 
 void viewer_turn_launch(struct viewer *viewer, struct pane *pane, int32_t by)
@@ -194,116 +190,4 @@ void viewer_turn_launch(struct viewer *viewer, struct pane *pane, int32_t by)
     pane->launch_index += by;
     pane->launch = launch;
     viewer_seek(viewer, viewer->cycle);
-}
-
-void toggle_play(struct viewer *viewer, int32_t amount)
-{
-    (void)amount;
-    viewer->is_playing = !viewer->is_playing;
-    if (viewer->is_playing && viewer->cycle == viewer_cycles(viewer).last && !may_grow(viewer))
-        viewer_seek(viewer, 0);
-}
-
-void toggle_help(struct viewer *viewer, int32_t amount)
-{
-    (void)amount;
-    viewer->shows_help = !viewer->shows_help;
-}
-
-void change_speed(struct viewer *viewer, int32_t amount)
-{
-    viewer->speed = clamp(amount > 0 ? viewer->speed * 2 : viewer->speed / 2, (struct range){1, MAX_SPEED});
-}
-
-static uint64_t moved(uint64_t value, int32_t amount, struct range range)
-{
-    return clamp(amount < 0 && value < (uint64_t)-amount ? 0 : value + amount, range);
-}
-
-void step_cycles(struct viewer *viewer, int32_t amount)
-{
-    viewer->is_playing = false;
-    viewer_seek(viewer, moved(viewer->cycle, amount, WHOLE_RANGE));
-}
-
-static const struct step *nearest_issue(const struct slice *slice, struct focus focus, bool is_forward)
-{
-    const struct step *step = slice_seek(slice, focus.slot, focus.cycle + is_forward);
-    if (is_forward)
-        return step < slot_end(slice, focus.slot) && !step->is_open ? step : NULL;
-    while (step > slice->steps + slice->slot_starts[focus.slot])
-        if (!(--step)->is_open)
-            return step;
-    return NULL;
-}
-
-/* With two panes, it stops wherever either one's warp issues. */
-void step_instruction(struct viewer *viewer, int32_t amount)
-{
-    uint64_t best = viewer->cycle;
-    viewer->is_playing = false;
-    for (const struct pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
-        struct focus focus = pane_focus(viewer, pane);
-        focus.cycle = viewer->cycle;
-        uint32_t index =
-            min_u64(slice_index_at(focus.launch, focus.sm, focus.cycle), slice_count(focus.launch, focus.sm) - 1);
-        const struct step *step = NULL;
-        const struct slice *slice;
-        for (uint32_t i = 0; !step && i < SLICES_TO_SEARCH && (slice = slice_load(focus.launch, focus.sm, index));
-             i++, index += amount)
-            step = nearest_issue(slice, focus, amount > 0);
-        if (step && (best == viewer->cycle || (amount > 0 ? step->at < best : step->at > best)))
-            best = step->at;
-    }
-    viewer_seek(viewer, best);
-}
-
-void seek_end(struct viewer *viewer, int32_t amount)
-{
-    viewer->is_playing = false;
-    viewer_seek(viewer, amount > 0 ? UINT64_MAX : 0);
-}
-
-void seek_moment(struct viewer *viewer, int32_t amount)
-{
-    (void)amount;
-    viewer->is_playing = false;
-    viewer_seek(viewer, interesting_cycle(viewer));
-}
-
-void zoom(struct viewer *viewer, int32_t amount)
-{
-    viewer->view = VIEW_timeline;
-    viewer_zoom_about(viewer, (double)viewer->cycle, amount > 0 ? 0.5 : 2);
-}
-
-void choose_view(struct viewer *viewer, int32_t amount)
-{
-    viewer->view = (enum view)amount;
-}
-
-void go_deeper(struct viewer *viewer, int32_t amount)
-{
-    if (viewer->shows_help)
-        viewer->shows_help = false;
-    else if (viewer->view == VIEW_timeline)
-        viewer->view = amount > 0 ? VIEW_warp : VIEW_sm;
-    else
-        viewer->view = moved(viewer->view, amount, (struct range){VIEW_chip, VIEW_warp});
-}
-
-void change_sm(struct viewer *viewer, int32_t amount)
-{
-    viewer->sm = moved(viewer->sm, amount, all_sms(viewer));
-}
-
-void change_warp(struct viewer *viewer, int32_t amount)
-{
-    viewer->slot = moved(viewer->slot, amount, all_slots(viewer));
-}
-
-void change_launch(struct viewer *viewer, int32_t amount)
-{
-    for (uint32_t i = 0; i < viewer->pane_count; i++)
-        viewer_turn_launch(viewer, &viewer->panes[i], amount);
 }

@@ -58,7 +58,19 @@ void viewer_show_cycles(struct viewer *viewer, double left, double span);
 void viewer_zoom_about(struct viewer *viewer, double cycle, double factor);
 void viewer_turn_launch(struct viewer *viewer, struct pane *pane, int32_t by);
 
-/* Actions, for keys and buttons. `amount` has a sign where there are two ways to go. */
+/* The SMs and the warp slots that either pane has. */
+struct range viewer_sms(const struct viewer *viewer);
+struct range viewer_slots(const struct viewer *viewer);
+
+/* Whether a launch that is shown is still being written. */
+bool viewer_may_grow(const struct viewer *viewer);
+
+static inline uint64_t range_clamp(uint64_t value, struct range range)
+{
+    return min_u64(max_u64(value, range.first), range.last);
+}
+
+/* actions.c: for keys and buttons. `amount` has a sign where there are two ways to go. */
 typedef void action(struct viewer *viewer, int32_t amount);
 action toggle_play, toggle_help, change_speed, step_cycles, step_instruction, seek_end, seek_moment, zoom, choose_view,
     go_deeper, change_sm, change_warp, change_launch;
