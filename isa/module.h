@@ -73,6 +73,12 @@ struct relocation {
     struct operand target;
 };
 
+/* Initial values that follow each other. */
+struct initial_run {
+    uint64_t offset;
+    LIST(uint8_t) bytes;
+};
+
 struct variable {
     const char *name;
     struct location at;
@@ -81,9 +87,9 @@ struct variable {
     uint64_t size;
     uint32_t alignment;
     bool is_array, is_extern, is_managed;
-    bool in_frame;         /* one per thread and call: .local, and every .param but a kernel's own */
-    uint32_t offset;       /* in the frame, or among a kernel's parameters */
-    LIST(uint8_t) initial; /* may be shorter than the variable; the rest is zero */
+    bool in_frame;                    /* one per thread and call: .local, and every .param but a kernel's own */
+    uint32_t offset;                  /* in the frame, or among a kernel's parameters */
+    LIST(struct initial_run) initial; /* what lies outside them is zero */
     LIST(struct relocation) relocations;
 };
 

@@ -1,5 +1,6 @@
 #include "isa/program.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "isa/bits.h"
@@ -7,6 +8,22 @@
 
 enum { MAX_INSTRUCTIONS = 2000000 };
 enum { RESERVED_SHARED_BYTES = 1024, MAX_SHARED_BYTES = 16 << 20, DYNAMIC_SHARED_ALIGNMENT = 16 };
+
+#define NO_KEY ((struct text){"", 0})
+
+uint32_t program_routine_of(const struct program *program, uint32_t function)
+{
+    const uint32_t *routine = table_find(&program->routine_of, NO_KEY, function);
+    return routine ? *routine : NO_INDEX;
+}
+
+uint32_t program_shared_offset(const struct program *program, uint32_t variable)
+{
+    if (program->module->variables.items[variable]->is_extern)
+        return program->dynamic_shared_offset;
+    const uint32_t *offset = table_find(&program->shared_offsets, NO_KEY, variable);
+    return offset ? *offset : 0;
+}
 
 struct location program_location(const struct program *program, uint32_t pc)
 {
@@ -34,9 +51,10 @@ const struct variable *program_shared_variable(const struct program *program, ui
             if (instruction->operands[i].kind != OPERAND_VARIABLE ||
                 program->module->variables.items[v]->space != SPACE_SHARED)
                 continue;
-            if (program->shared_offsets[v] <= address && (!nearest || program->shared_offsets[v] > *offset)) {
+            uint32_t start = program_shared_offset(program, v);
+            if (start <= address && (!nearest || start > *offset)) {
                 nearest = program->module->variables.items[v];
-                *offset = program->shared_offsets[v];
+                *offset = start;
             }
         }
     }
@@ -47,7 +65,7 @@ static void add_routine(struct arena *arena, struct program *program, uint32_t i
 {
     const struct function *function = program->module->functions.items[index];
     program->builtins |= bit(builtin_of(function));
-    if (program->routine_of[index] != NO_INDEX || builtin_of(function))
+    if (program_routine_of(program, index) != NO_INDEX || builtin_of(function))
         return;
     if (!function->is_defined)
         arena_fail(arena, DIAG_UNSUPPORTED, needed_at,
@@ -63,7 +81,7 @@ static void add_routine(struct arena *arena, struct program *program, uint32_t i
     if (program->size + function->code.count > MAX_INSTRUCTIONS)
         arena_fail(arena, DIAG_UNSUPPORTED, function->at,
                    "a kernel and its functions may have at most %d instructions; split it", MAX_INSTRUCTIONS);
-    program->routine_of[index] = program->routines.count;
+    table_put(arena, &program->routine_of, NO_KEY, index, program->routines.count);
     *LIST_ADD(arena, program->routines) = (struct routine){function, program->size, flow_analyse(arena, function)};
     program->size += function->code.count;
 }
@@ -124,9 +142,15 @@ static void lay_out_routine(struct program *program, uint32_t index)
     }
 }
 
-static bool *find_used_variables(struct arena *arena, struct program *program)
+static int compare_indexes(const void *a, const void *b)
 {
-    bool *used = ARENA_NEW(arena, bool, program->module->variables.count);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+/* Those that the code names, in the order of their declarations. */
+static index_list find_shared_variables(struct arena *arena, struct program *program)
+{
+    index_list used = {0};
     for (uint32_t pc = 0; pc < program->size; pc++) {
         const struct instruction *instruction = program->sites[pc].instruction;
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
@@ -140,47 +164,43 @@ static bool *find_used_variables(struct arena *arena, struct program *program)
             if (variable->is_extern && variable->space != SPACE_SHARED)
                 arena_fail(arena, DIAG_UNSUPPORTED, program_location(program, pc),
                            "'%s' is defined in another module; put its definition in this one", variable->name);
-            used[operand.index] = true;
+            if (variable->space == SPACE_SHARED && !table_find(&program->shared_offsets, NO_KEY, operand.index)) {
+                table_put(arena, &program->shared_offsets, NO_KEY, operand.index, 0);
+                *LIST_ADD(arena, used) = operand.index;
+            }
         }
     }
+    if (used.count)
+        qsort(used.items, used.count, sizeof *used.items, compare_indexes);
     return used;
 }
 
 /* Every .extern array starts where the static variables end. */
 static void lay_out_shared_memory(struct arena *arena, struct program *program)
 {
-    const struct module *module = program->module;
-    const bool *used = find_used_variables(arena, program);
+    index_list used = find_shared_variables(arena, program);
     uint64_t top = program->reserved_shared_bytes, dynamic_alignment = DYNAMIC_SHARED_ALIGNMENT;
-    program->shared_offsets = ARENA_NEW(arena, uint32_t, module->variables.count);
-    for (uint32_t v = 0; v < module->variables.count; v++) {
-        const struct variable *variable = module->variables.items[v];
-        if (!used[v] || variable->space != SPACE_SHARED)
-            continue;
+    for (uint32_t i = 0; i < used.count; i++) {
+        const struct variable *variable = program->module->variables.items[used.items[i]];
         if (variable->is_extern) {
             dynamic_alignment = max_u64(dynamic_alignment, variable->alignment);
             continue;
         }
-        program->shared_offsets[v] = (uint32_t)round_up(top, variable->alignment);
-        top = program->shared_offsets[v] + variable->size;
+        top = round_up(top, variable->alignment);
+        table_put(arena, &program->shared_offsets, NO_KEY, used.items[i], (uint32_t)top);
+        top += variable->size;
         if (top > MAX_SHARED_BYTES)
             arena_fail(arena, DIAG_BAD_LAUNCH, variable->at, "'%s' takes a block past 16 MiB of shared memory",
                        variable->name);
     }
     program->static_shared_bytes = (uint32_t)top - program->reserved_shared_bytes;
     program->dynamic_shared_offset = (uint32_t)round_up(top, dynamic_alignment);
-    for (uint32_t v = 0; v < module->variables.count; v++)
-        if (module->variables.items[v]->is_extern)
-            program->shared_offsets[v] = program->dynamic_shared_offset;
 }
 
 struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel, bool contracts)
 {
     struct program *program = ARENA_NEW(arena, struct program, 1);
     program->module = module;
-    program->routine_of = ARENA_NEW(arena, uint32_t, module->functions.count);
-    for (uint32_t f = 0; f < module->functions.count; f++)
-        program->routine_of[f] = NO_INDEX;
     add_routine(arena, program, kernel, module->functions.items[kernel]->at);
     add_callees(arena, program);
     for (uint32_t r = 0; contracts && r < program->routines.count; r++) {

@@ -32,11 +32,11 @@ struct stepping {
 struct program {
     const struct module *module;
     LIST(struct routine) routines; /* the kernel first */
-    uint32_t *routine_of;          /* by the module's function; NO_INDEX if it is not linked */
     struct site *sites;            /* by pc */
     uint32_t size;
-    uint32_t builtins;        /* a bit for each that it calls */
-    uint32_t *shared_offsets; /* by the module's variable */
+    uint32_t builtins; /* a bit for each that it calls */
+    /* Tagged by the module's function and variable. Arrays would make each kernel cost as much as all of them. */
+    struct table routine_of, shared_offsets;
     uint32_t static_shared_bytes, dynamic_shared_offset;
     uint32_t reserved_shared_bytes; /* at the start, if the code asks where the system's part is */
     struct stepping *stepping;      /* NULL unless it is to be debugged */
@@ -47,6 +47,11 @@ struct program {
 struct program *program_link(struct arena *arena, const struct module *module, uint32_t kernel, bool contracts);
 
 void program_allow_stepping(struct arena *arena, struct program *program);
+
+/* Of one of the module's functions; NO_INDEX if it is not linked. */
+uint32_t program_routine_of(const struct program *program, uint32_t function);
+/* Of one of its shared variables; 0 for a static one that the code does not name. */
+uint32_t program_shared_offset(const struct program *program, uint32_t variable);
 
 bool reads_clock(const struct instruction *instruction);
 

@@ -4,7 +4,7 @@
 #include "isa/bits.h"
 #include "isa/parse/parser.h"
 
-enum { MAX_DIMENSIONS = 16, MAX_ALIGNMENT = 1 << 16, MAX_RANGE = 1000000000, MAX_INITIAL_BYTES = 1 << 30 };
+enum { MAX_DIMENSIONS = 16, MAX_ALIGNMENT = 1 << 16, MAX_RANGE = 1000000000 };
 #define MAX_VARIABLE_BYTES ((uint64_t)1 << 40)
 
 /* What comes before the names: ".shared .align 16 .v4 .f32". */
@@ -149,13 +149,13 @@ static struct shape parse_shape(struct parser *p, struct specifiers specifiers, 
 
 static void store_initial(struct parser *p, struct variable *variable, uint64_t offset, uint64_t bits)
 {
-    uint32_t bytes = type_bytes(variable->type);
-    if (offset + bytes > MAX_INITIAL_BYTES)
-        parse_fail(p, p->token.at, "initial values may cover at most 1 GiB");
-    while (variable->initial.count < offset + bytes)
-        (void)LIST_ADD(p->arena, variable->initial);
-    for (uint32_t i = 0; i < bytes; i++)
-        variable->initial.items[offset + i] = i < sizeof bits ? (uint8_t)(bits >> 8 * i) : 0;
+    struct initial_run *run = variable->initial.count ? &variable->initial.items[variable->initial.count - 1] : NULL;
+    if (!run || run->offset + run->bytes.count != offset) {
+        run = LIST_ADD(p->arena, variable->initial);
+        run->offset = offset;
+    }
+    for (uint32_t i = 0; i < type_bytes(variable->type); i++)
+        *LIST_ADD(p->arena, run->bytes) = i < sizeof bits ? (uint8_t)(bits >> 8 * i) : 0;
 }
 
 /* name, generic(name), either with an offset. */

@@ -56,7 +56,7 @@ static bool swaps(const struct study *study, const struct instruction *instructi
 {
     if (instruction->op != OP_call || source_of(instruction, 0)->kind != OPERAND_FUNCTION)
         return instruction->op == OP_atom_cas;
-    uint32_t callee = study->launch->program->routine_of[source_of(instruction, 0)->index];
+    uint32_t callee = program_routine_of(study->launch->program, source_of(instruction, 0)->index);
     return callee != NO_INDEX && study->swaps[callee];
 }
 
@@ -125,7 +125,7 @@ static uint32_t array_of_variable(const struct study *study, uint32_t index)
         !(variable->space == SPACE_SHARED || variable->space == SPACE_LOCAL || is_kernel_param))
         return study->array_of[index];
     if (variable->space == SPACE_SHARED)
-        array.start = launch->program->shared_offsets[index];
+        array.start = program_shared_offset(launch->program, index);
     if (variable->is_extern)
         array.size = launch->grid->dynamic_shared_bytes;
     return study->array_of[index] = add_array(launch, array);

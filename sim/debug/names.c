@@ -68,7 +68,7 @@ static struct value in_variable(const struct viewpoint *view, uint32_t index, co
         return value_at(type, view->grid->code->addresses[index]);
     if (variable->is_extern && type->kind == DATA_ARRAY && type->target->size)
         type = array_datatype(view->arena, type->target, view->grid->dynamic_shared_bytes / type->target->size);
-    uint32_t offset = program_of(view)->shared_offsets[index];
+    uint32_t offset = program_shared_offset(program_of(view), index);
     if (!offset && !variable->is_extern && !names_variable(program_of(view), index))
         return (struct value){type, .missing = "not used by this kernel"};
     return value_at(type, SHARED_WINDOW + offset);

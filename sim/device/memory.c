@@ -16,7 +16,7 @@ enum {
 
 void memory_init(struct memory *memory, uint64_t limit)
 {
-    *memory = (struct memory){.limit = limit, .next_global = GLOBAL_BASE};
+    *memory = (struct memory){.limit = limit, .next_global = GLOBAL_BASE, .next_constant = CONSTANT_BASE};
 }
 
 void memory_release(struct memory *memory)
@@ -69,13 +69,13 @@ static uint64_t find_room(const struct memory *memory, uint64_t start, uint64_t 
 static uint64_t choose_address(struct memory *memory, const struct allocation *request)
 {
     uint64_t extent = extent_of(request);
-    if (request->is_constant)
-        return find_room(memory, CONSTANT_BASE, CONSTANT_END, extent);
-    uint64_t address = find_room(memory, memory->next_global, GLOBAL_END, extent);
+    uint64_t *next = request->is_constant ? &memory->next_constant : &memory->next_global;
+    uint64_t end = request->is_constant ? CONSTANT_END : GLOBAL_END;
+    uint64_t address = find_room(memory, *next, end, extent);
     if (!address)
-        address = find_room(memory, GLOBAL_BASE, GLOBAL_END, extent);
+        address = find_room(memory, request->is_constant ? CONSTANT_BASE : GLOBAL_BASE, end, extent);
     if (address)
-        memory->next_global = address + extent;
+        *next = address + extent;
     return address;
 }
 
@@ -94,12 +94,15 @@ static bool make_room(struct memory *memory)
 
 static bool place_on_device(struct memory *memory, struct allocation *request, struct diag *diag)
 {
-    if (request->size <= memory->limit - memory->used && (request->address = choose_address(memory, request)))
-        return true;
-    return diag_fail(diag, DIAG_NO_MEMORY,
-                     "'%s' needs %" PRIu64 " bytes, but the device has %" PRIu64 " of %" PRIu64 " free (dram.size)",
-                     request->name ? request->name : "an allocation", request->size, memory->limit - memory->used,
-                     memory->limit);
+    const char *name = request->name ? request->name : "an allocation";
+    if (request->size > memory->limit - memory->used)
+        return diag_fail(diag, DIAG_NO_MEMORY,
+                         "'%s' needs %" PRIu64 " bytes, but the device has %" PRIu64 " of %" PRIu64 " free (dram.size)",
+                         name, request->size, memory->limit - memory->used, memory->limit);
+    request->address = choose_address(memory, request);
+    return request->address ||
+           diag_fail(diag, DIAG_NO_MEMORY, "the device has no address left for '%s'; use fewer or smaller %s", name,
+                     request->is_constant ? ".const variables" : "buffers and variables");
 }
 
 static bool place_at_host_address(const struct memory *memory, struct allocation *request, struct diag *diag)

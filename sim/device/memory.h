@@ -52,7 +52,7 @@ struct memory {
     struct allocation **allocations;        /* by address */
     size_t count, capacity;
     uint64_t used, limit;
-    uint64_t next_global, next_physical;
+    uint64_t next_global, next_constant, next_physical;
 };
 
 void memory_init(struct memory *memory, uint64_t limit);

@@ -38,8 +38,10 @@ static void initialise_variables(const struct loaded_module *loaded)
         if (!loaded->addresses[v])
             continue;
         char *host = memory_find(&loaded->device->memory, loaded->addresses[v])->host;
-        if (variable->initial.count)
-            memcpy(host, variable->initial.items, variable->initial.count);
+        for (uint32_t r = 0; r < variable->initial.count; r++) {
+            const struct initial_run *run = &variable->initial.items[r];
+            memcpy(host + run->offset, run->bytes.items, run->bytes.count);
+        }
         for (uint32_t r = 0; r < variable->relocations.count; r++) {
             const struct relocation *relocation = &variable->relocations.items[r];
             uint64_t address = symbol_address(relocation->target, loaded->addresses) >> relocation->shift;

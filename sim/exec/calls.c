@@ -182,14 +182,15 @@ static uint32_t find_routine(const struct lanes *lanes, const struct op *op, uin
     }
     const struct function *function = program->module->functions.items[index];
     const struct instruction *call = op->instruction;
-    if (program->routine_of[index] == NO_INDEX || function->is_kernel)
+    uint32_t routine = program_routine_of(program, (uint32_t)index);
+    if (routine == NO_INDEX || function->is_kernel)
         report_fault(lanes, op, lane, DIAG_ILLEGAL_INSTRUCTION, "'%s' cannot be called through a pointer: %s",
                      function->name, function->problem ? function->problem : "it is not a device function with a body");
     else if (function->params.count != source_count(call) - 1 || function->results.count < call->result_count)
         report_fault(lanes, op, lane, DIAG_ILLEGAL_INSTRUCTION, "the call does not match the parameters of '%s'",
                      function->name);
     else
-        return program->routine_of[index];
+        return routine;
     return NO_INDEX;
 }
 

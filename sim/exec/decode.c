@@ -70,7 +70,7 @@ static uint64_t variable_address(const struct decoder *d, struct operand operand
     const struct variable *variable = variable_of(d, operand);
     if (variable->space == SPACE_GLOBAL || variable->space == SPACE_CONST)
         return symbol_address(operand, d->addresses);
-    return (variable->space == SPACE_SHARED ? d->program->shared_offsets[operand.index] : variable->offset) +
+    return (variable->space == SPACE_SHARED ? program_shared_offset(d->program, operand.index) : variable->offset) +
            operand.value;
 }
 
