@@ -38,8 +38,9 @@ class HardwareTest(Case):
 
     def test_programs_on_each_family_in_both_modes(self):
         runs = [(config, mode) for config in ["fermi", "kepler", "gcn", "h100"] for mode in [["--functional"], []]]
-        # Under the sanitizers each run takes ten times as long.
-        for config, mode in runs[::5] if os.environ.get("SIMTLAB_TEST_PRELOAD") else runs:
+        # Under the sanitizers or an emulator each run takes ten times as long.
+        is_slow = os.environ.get("SIMTLAB_TEST_PRELOAD") or os.environ.get("SIMTLAB_TEST_PYTHON")
+        for config, mode in runs[::5] if is_slow else runs:
             with self.subTest(config=config, mode=mode):
                 self.assert_matches_recording("programs", "--config", config, *mode)
 
