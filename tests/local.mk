@@ -22,6 +22,7 @@ include tests/record.mk
 include tests/sweep.mk
 include tests/tensor.mk
 include tests/texture.mk
+include tests/timing.mk
 include tests/viewer.mk
 
 if HAVE_CMOCKA

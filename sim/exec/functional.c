@@ -19,7 +19,6 @@ enum {
     STUCK_ROUNDS_TOGETHER = 64,
     STUCK_ROUNDS_ALONE = 3,
     SHUFFLED_TURNS = 10, /* their lengths are powers of two, up to this one */
-    MAX_THREADS = 256,
     MAX_OVERFLOW_WARPS = 1 << 15, /* held beyond the chip's capacity before we call it a deadlock */
     WAIT_NS = 20000000,
 };
@@ -161,21 +160,11 @@ static uint64_t run_round(struct worker *worker)
 
 static void *work(void *context);
 
-static uint32_t thread_count(const struct run *run)
-{
-    cpu_set_t cores;
-    if (run->grid->observer_count || run->options->shuffles)
-        return 1;
-    if (run->options->threads)
-        return min_u64(run->options->threads, MAX_THREADS);
-    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : min_u64((uint64_t)CPU_COUNT(&cores), MAX_THREADS);
-}
-
 /* With fewer threads than asked for, the launch is only slower. */
 static void start_helpers(struct team *team)
 {
     uint64_t wanted =
-        min_u64(thread_count(team->run) - 1, team->block_count - min_u64(team->run->next_block, team->block_count));
+        min_u64(run_thread_count(team->run) - 1, team->block_count - min_u64(team->run->next_block, team->block_count));
     team->helpers_tried = true;
     team->helpers = wanted ? calloc(wanted, sizeof *team->helpers) : NULL;
     for (; team->helpers && team->helper_count < wanted; ADD(team->helper_count, 1)) {

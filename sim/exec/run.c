@@ -1,6 +1,19 @@
 #include "sim/exec/run.h"
 
 #include <inttypes.h>
+#include <sched.h>
+
+enum { MAX_THREADS = 256 };
+
+uint32_t run_thread_count(const struct run *run)
+{
+    cpu_set_t cores;
+    if (run->grid->observer_count || run->options->shuffles)
+        return 1;
+    if (run->options->threads)
+        return min_u64(run->options->threads, MAX_THREADS);
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : min_u64((uint64_t)CPU_COUNT(&cores), MAX_THREADS);
+}
 
 void run_collect(struct run *run, struct runner *runner)
 {

@@ -15,6 +15,9 @@ struct run {
     struct diag *diag;
 };
 
+/* The host threads that it may use. */
+uint32_t run_thread_count(const struct run *run);
+
 /* Adds a runner's counts to the run's, and clears them. */
 void run_collect(struct run *run, struct runner *runner);
 

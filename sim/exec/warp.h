@@ -44,6 +44,7 @@ struct runner {
     bool saw_work;    /* lanes have exited, or such a loop has changed memory */
     const struct allocation *recent[4];
     uint32_t next_recent;
+    struct access *further_accesses; /* if set, in place of the grid's */
     struct diag fault;
     uint32_t fault_lane; /* in its warp, if one thread is to blame */
 };

@@ -1,38 +1,46 @@
 #include "sim/timing/calendar.h"
 
-#include "isa/bits.h"
-
-void calendar_post(struct calendar *calendar, struct event *event, uint64_t at,
-                   void (*happen)(struct model *, struct event *))
+/* A day's first event may be one or more turns of the wheel away. */
+static uint64_t find_next(const struct calendar *calendar, uint64_t now)
 {
-    uint32_t day = at % CALENDAR_DAYS;
-    event->at = at;
-    event->happen = happen;
-    queue_push(&calendar->days[day], event);
-    calendar->busy_days[day / 64] |= bit(day % 64);
+    uint64_t next = NEVER;
+    for (uint64_t at = now; at < now + CALENDAR_DAYS;) {
+        uint64_t busy = calendar->busy_days[at % CALENDAR_DAYS / 64] >> at % 64;
+        if (!busy) {
+            at = (at | 63) + 1;
+            continue;
+        }
+        at += lowest_bit(busy);
+        next = min_u64(next, calendar->days[at % CALENDAR_DAYS]->at);
+        if (next == at++)
+            break;
+    }
+    return next;
 }
 
-void calendar_run(struct calendar *calendar, struct model *model, uint64_t now)
+static void close_day(struct calendar *calendar, uint64_t now)
 {
     uint32_t day = now % CALENDAR_DAYS;
-    struct event_queue later = {0};
-    for (struct event *event; (event = queue_pop(&calendar->days[day]));) {
-        if (event->at > now)
-            queue_push(&later, event);
-        else
-            event->happen(model, event);
-    }
-    calendar->days[day] = later;
-    if (!later.first)
+    if (!calendar->days[day])
         calendar->busy_days[day / 64] &= ~bit(day % 64);
+    calendar->next = find_next(calendar, now);
 }
 
-uint64_t calendar_next(const struct calendar *calendar, uint64_t now)
+struct event *calendar_take(struct calendar *calendar)
 {
-    for (uint64_t at = now + 1; at <= now + CALENDAR_DAYS; at = (at | 63) + 1) {
-        uint64_t busy = calendar->busy_days[at % CALENDAR_DAYS / 64] >> at % 64;
-        if (busy)
-            return at + lowest_bit(busy);
+    struct event **day = &calendar->days[calendar->next % CALENDAR_DAYS], *event = *day;
+    *day = event->next;
+    close_day(calendar, event->at);
+    return event;
+}
+
+void calendar_run(struct calendar *calendar, struct model *model)
+{
+    uint64_t now = calendar->next;
+    struct event **day = &calendar->days[now % CALENDAR_DAYS];
+    for (struct event *event; (event = *day) && event->at == now;) {
+        *day = event->next;
+        event->happen(model, event);
     }
-    return NEVER;
+    close_day(calendar, now);
 }

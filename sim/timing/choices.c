@@ -1,7 +1,7 @@
 /* What the warp and block schedulers are shown, and the checks on what they choose. */
 #include <inttypes.h>
 
-#include "sim/timing/model.h"
+#include "sim/timing/chip.h"
 
 enum { MAX_DECLINED_TURNS = 1000000 };
 
@@ -73,18 +73,19 @@ uint32_t choose_warp(struct model *model, const struct sm *sm, struct scheduler 
     return warp;
 }
 
-uint32_t choose_sm(struct model *model, void *state, uint64_t block, uint32_t previous)
+uint32_t choose_sm(struct model *model, const struct placement *placement, uint64_t block)
 {
     const struct plugin *plugin = &model->launch->plugins->placement;
     const struct simtlab_block_choice choice = {
-        block, model->now, model->config->sm_count, model->launch->occupancy.blocks, model->room, previous};
-    uint32_t sm = plugin->blocks.pick(state, &choice);
+        block,           model->now,        model->config->sm_count, model->launch->occupancy.blocks,
+        placement->room, placement->last_sm};
+    uint32_t sm = plugin->blocks.pick(placement->policy_state, &choice);
     if (sm == SIMTLAB_NONE) {
-        if (!model->resident_blocks)
+        if (placement->total_room == choice.sm_count * choice.capacity)
             plugin_fail(&model->arena, plugin, "chose no SM for block %" PRIu64 ", although the chip is empty", block);
     } else if (sm >= choice.sm_count) {
         plugin_fail(&model->arena, plugin, "chose SM %u, and the chip has SMs 0 to %u", sm, choice.sm_count - 1);
-    } else if (!model->room[sm]) {
+    } else if (!placement->room[sm]) {
         plugin_fail(&model->arena, plugin, "chose SM %u for block %" PRIu64 ", but that SM is full", sm, block);
     }
     return sm;

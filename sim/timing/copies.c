@@ -92,7 +92,4 @@ static bool watches(void *context, const struct instruction *instruction)
            (is_mbarrier_access(instruction) && kind_of(instruction) == KIND_LOAD);
 }
 
-struct observer copies_observer(struct model *model)
-{
-    return (struct observer){.context = model, .watches = watches, .instruction = follow_waits};
-}
+const struct observer copies_observer = {.watches = watches, .instruction = follow_waits};

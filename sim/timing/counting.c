@@ -1,4 +1,5 @@
-/* The counters that depend on the PTX alone, kept per instruction. */
+/* The counters that depend on the PTX alone, kept per instruction. Most follow from how often, and with how many lanes,
+ * each stretch has run; only instructions with a guard or a choice are observed. */
 #include "isa/matrix.h"
 #include "sim/timing/model.h"
 
@@ -31,43 +32,57 @@ static bool diverges(const struct instruction_event *event)
     return false;
 }
 
-static uint32_t lanes_in_mask(lanemask mask)
+/* `warps` and `lanes` are those that the guard has let through. */
+static void count_work(uint64_t *counters, const struct instruction *instruction, uint64_t warps, uint64_t lanes)
 {
-    return mask == ALL_LANES ? LANES : count_bits(mask);
-}
-
-static void count_instruction(void *context, const struct instruction_event *event)
-{
-    uint64_t *counters = ((struct model *)context)->tallies[event->pc].counters;
-    const struct instruction *instruction = event->op->instruction;
-    counters[CTR_warp_instructions]++;
-    counters[CTR_thread_instructions] += lanes_in_mask(event->active);
     switch (kind_of(instruction)) {
     case KIND_FLOAT:
         counters[instruction->type == TYPE_f64 ? CTR_fp64_operations : CTR_fp32_operations] +=
-            (uint64_t)float_operations(instruction) * lanes_in_mask(event->enabled);
-        break;
-    case KIND_BRANCH:
-        counters[CTR_branches] += is_guarded(instruction) || instruction->op == OP_brx;
-        counters[CTR_divergent_branches] += diverges(event);
+            float_operations(instruction) * lanes;
         break;
     case KIND_WARPGROUP:
     case KIND_MATRIX:
-        counters[CTR_tensor_operations] +=
-            2 * matrix_multiply_adds(instruction->matrix) / LANES * lanes_in_mask(event->enabled);
+        counters[CTR_tensor_operations] += 2 * matrix_multiply_adds(instruction->matrix) / LANES * lanes;
         break;
-    case KIND_BARRIER: counters[CTR_barriers] += event->enabled != 0; break;
+    case KIND_BARRIER: counters[CTR_barriers] += warps; break;
     default: break;
+    }
+}
+
+static void count_observed(void *context, const struct instruction_event *event)
+{
+    (void)context;
+    uint64_t *counters = model_of(event)->tallies[event->pc].counters;
+    if (kind_of(event->op->instruction) == KIND_BRANCH) {
+        counters[CTR_branches]++;
+        counters[CTR_divergent_branches] += diverges(event);
+    } else {
+        count_work(counters, event->op->instruction, event->enabled != 0, count_lanes(event->enabled));
     }
 }
 
 static bool watches(void *context, const struct instruction *instruction)
 {
-    (void)context, (void)instruction;
-    return true;
+    (void)context;
+    enum op_kind kind = kind_of(instruction);
+    bool is_counted = kind == KIND_FLOAT || kind == KIND_WARPGROUP || kind == KIND_MATRIX || kind == KIND_BARRIER ||
+                      kind == KIND_BRANCH;
+    return (is_counted && is_guarded(instruction)) || instruction->op == OP_brx;
 }
 
-struct observer counting_observer(struct model *model)
+const struct observer counting_observer = {.watches = watches, .instruction = count_observed};
+
+void count_from_stretches(struct model *model)
 {
-    return (struct observer){.context = model, .watches = watches, .instruction = count_instruction};
+    const struct site *sites = model->machine->program->sites;
+    for (uint32_t pc = 0; pc < model->no_pc; pc++) {
+        uint64_t *counters = model->tallies[pc].counters;
+        if (!is_guarded(sites[pc].instruction))
+            count_work(counters, sites[pc].instruction, counters[CTR_warp_instructions],
+                       counters[CTR_thread_instructions]);
+        if (pc + 1 < sites[pc].stretch_end) {
+            count(model, pc + 1, CTR_warp_instructions, counters[CTR_warp_instructions]);
+            count(model, pc + 1, CTR_thread_instructions, counters[CTR_thread_instructions]);
+        }
+    }
 }

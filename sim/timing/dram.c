@@ -99,8 +99,8 @@ static void transfer(struct model *model, struct channel *channel, struct packet
     if (channel->writing)
         packet_destroy(model, packet);
     else
-        calendar_post(&model->calendar, &packet->event,
-                      max_u64(to_cycle(config, channel->bus_free_at + config->dram_latency), model->now), l2_fill);
+        post(model, &packet->event, max_u64(to_cycle(config, channel->bus_free_at + config->dram_latency), model->now),
+             l2_fill);
 }
 
 static void serve(struct model *model, struct event *event)
@@ -117,8 +117,7 @@ static void serve(struct model *model, struct event *event)
     transfer(model, channel, take_best(model->config, channel, &channel->queues[writing]));
     channel->is_posted = channel->waiting[READS] || channel->waiting[WRITES];
     if (channel->is_posted)
-        calendar_post(&model->calendar, event, max_u64(to_cycle(model->config, channel->bus_free_at), model->now),
-                      serve);
+        post(model, event, max_u64(to_cycle(model->config, channel->bus_free_at), model->now), serve);
 }
 
 struct channel *dram_submit(struct model *model, struct packet *packet)
@@ -132,8 +131,7 @@ struct channel *dram_submit(struct model *model, struct packet *packet)
     queue_push(&channel->queues[direction], &packet->event);
     channel->waiting[direction]++;
     if (!channel->is_posted)
-        calendar_post(&model->calendar, &channel->event, max_u64(to_cycle(config, channel->bus_free_at), model->now),
-                      serve);
+        post(model, &channel->event, max_u64(to_cycle(config, channel->bus_free_at), model->now), serve);
     channel->is_posted = true;
     return channel;
 }

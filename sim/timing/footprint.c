@@ -253,7 +253,8 @@ static void add_ranges(struct model *model, struct operation *operation, const s
 
 static void record(void *context, const struct instruction_event *event)
 {
-    struct model *model = context;
+    (void)context;
+    struct model *model = model_of(event);
     const struct config *config = model->config;
     const struct machine_site *site = &model->machine->sites[event->pc];
     if (site->unit != UNIT_MEMORY && site->unit != UNIT_CONSTANT)
@@ -284,7 +285,4 @@ static bool watches(void *context, const struct instruction *instruction)
     return accesses_memory(instruction);
 }
 
-struct observer footprint_observer(struct model *model)
-{
-    return (struct observer){.context = model, .watches = watches, .instruction = record};
-}
+const struct observer footprint_observer = {.watches = watches, .instruction = record};

@@ -88,7 +88,7 @@ static void reply(struct model *model, struct slice *slice, struct packet *packe
     at += distance_cycles(config, packet->source, index_of(model, slice), missed || packet->kind == PACKET_ATOMIC);
     if (packet->kind != PACKET_READ)
         store(model, slice, packet);
-    calendar_post(&model->calendar, &packet->event, at + config->l2_latency + config->link_latency, ldst_receive);
+    send_to_sm(model, packet, at + config->l2_latency + config->link_latency);
 }
 
 /* False if it must wait for an MSHR. */
@@ -134,7 +134,7 @@ static void wake(struct model *model, struct slice *slice, uint64_t at)
     if (slice->is_posted || !slice->arrived.first)
         return;
     slice->is_posted = true;
-    calendar_post(&model->calendar, &slice->event, max_u64(at, port_free_cycle(&slice->port)), serve);
+    post(model, &slice->event, max_u64(at, port_free_cycle(&slice->port)), serve);
 }
 
 static void serve(struct model *model, struct event *event)
@@ -160,8 +160,7 @@ static void serve(struct model *model, struct event *event)
 
 void l2_receive(struct model *model, struct event *request)
 {
-    struct slice *slice =
-        &model->slices[part_of_address(model->config, ((struct packet *)request)->address, model->config->l2_slices)];
+    struct slice *slice = &model->slices[((struct packet *)request)->slice];
     queue_push(&slice->arrived, request);
     wake(model, slice, model->now);
 }

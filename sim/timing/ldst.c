@@ -4,18 +4,18 @@
 
 struct operation *operation_create(struct model *model)
 {
-    struct operation *operation = model->spare_operations;
+    struct operation *operation = model->part->spare_operations;
     if (!operation)
         return ARENA_NEW(&model->arena, struct operation, 1);
-    model->spare_operations = operation->next;
+    model->part->spare_operations = operation->next;
     *operation = (struct operation){.requests = {operation->requests.items, 0, operation->requests.capacity}};
     return operation;
 }
 
 void operation_destroy(struct model *model, struct operation *operation)
 {
-    operation->next = model->spare_operations;
-    model->spare_operations = operation;
+    operation->next = model->part->spare_operations;
+    model->part->spare_operations = operation;
 }
 
 static void operation_step_done(struct model *model, struct operation *operation, uint64_t at)
@@ -54,14 +54,13 @@ static void send(struct model *model, struct sm *sm, struct packet *packet, uint
     const struct config *config = model->config;
     uint64_t bytes = packet->kind == PACKET_READ ? config->link_header : packet_bytes(config, packet);
     port_occupy(&sm->ldst.to_l2, model->now, link_ticks(config, bytes) * 100 / config->link_sending);
-    model->packets_in_flight++;
+    sm->ldst.packets_in_flight++;
     packet->sm = sm->index;
     if (packet->kind != PACKET_READ)
         sm->ldst.writes_in_flight++;
     else if (packet->fills != FILL_CONSTANT)
         sm->ldst.reads_in_flight++;
-    calendar_post(&model->calendar, &packet->event, port_free_cycle(&sm->ldst.to_l2) + delay + config->link_latency,
-                  l2_receive);
+    send_to_l2(model, packet, port_free_cycle(&sm->ldst.to_l2) + delay + config->link_latency);
 }
 
 static struct packet *packet_for(struct model *model, const struct sm *sm, const struct operation *operation,
@@ -291,7 +290,7 @@ static void deliver(struct model *model, struct event *reply)
     struct packet *packet = (struct packet *)reply;
     struct sm *sm = model->sms[packet->source];
     struct ldst_unit *ldst = &sm->ldst;
-    model->packets_in_flight--;
+    ldst->packets_in_flight--;
     if (packet->kind != PACKET_READ)
         ldst->writes_in_flight--;
     else if (packet->fills != FILL_CONSTANT)
@@ -302,7 +301,7 @@ static void deliver(struct model *model, struct event *reply)
     packet_destroy(model, packet);
     if (ldst->first && ldst->wake == NEVER) {
         ldst->wake = model->now;
-        wake_sm(model, sm, model->now);
+        wake_sm(sm, model->now);
     }
 }
 
@@ -312,7 +311,7 @@ void ldst_receive(struct model *model, struct event *reply)
     struct port *link = &model->sms[packet->source]->ldst.from_l2;
     if (packet->kind == PACKET_READ || packet->returns_data) {
         port_occupy(link, model->now, link_ticks(model->config, packet_bytes(model->config, packet)));
-        calendar_post(&model->calendar, reply, port_free_cycle(link), deliver);
+        post(model, reply, port_free_cycle(link), deliver);
     } else {
         deliver(model, reply);
     }

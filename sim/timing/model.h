@@ -1,5 +1,5 @@
 /* model.h: the parts of the timing model and how they call each other. Private to sim/timing.
- * Everything is allocated from the model's arena, and freed when the launch ends. */
+ * Everything is allocated from a model's arena, and freed when the launch ends. */
 #ifndef SIM_TIMING_MODEL_H
 #define SIM_TIMING_MODEL_H
 
@@ -35,6 +35,25 @@ struct wait {
     uint64_t until;
     uint32_t pc;
     enum stall reason;
+};
+
+/* An SM; or a partition, which is an L2 slice with its DRAM channel, or all of them if they do not pair up.
+ * Each keeps its own time, touches no other's state, and meets the others only through packets. */
+struct part {
+    uint32_t number;        /* the partitions come first */
+    uint32_t requests_held; /* by a partition: sent to it and not yet answered */
+    uint64_t last_order;
+    struct event *spare_packets;
+    struct waiter *spare_waiters;
+    struct operation *spare_operations;
+    struct calendar calendar;
+};
+
+/* Lists of packets by sending thread and receiving part: those of this window, and those of the last. */
+struct mailboxes {
+    struct event **posted, **delivered;
+    uint32_t senders, stride;
+    uint64_t first_request, first_reply; /* cycles, among the delivered */
 };
 
 /* The memory system */
@@ -97,6 +116,7 @@ struct packet {
     bool returns_data;
     uint16_t rounds;
     uint32_t source;  /* SM, or slice */
+    uint32_t slice;   /* that an SM has sent it to */
     uint32_t sm, pc;  /* that caused it */
     uint32_t awaited; /* DRAM reads */
     uint32_t bank;    /* in DRAM */
@@ -177,15 +197,25 @@ struct timed_warp {
 };
 
 struct timed_block {
+    struct event arrival; /* of its warps at their schedulers, block.latency after its placement */
+    struct sm *sm;
     struct block *block;
+    uint64_t position, placed_at; /* in the order of placement */
     uint32_t live_warps;
+    bool is_taken, is_unstarted; /* as placement sees it; `block` is not yet this one */
+};
+
+struct vacancy {
+    uint64_t from;
+    uint32_t sm;
+    struct timed_block *block;
 };
 
 struct scheduler {
     uint32_t index;
     uint64_t wake;
-    uint64_t resident, ready, long_wait, wants[PIPE_KINDS]; /* a bit per warp */
-    uint64_t next_ready;                                    /* no warp that is not ready will be before then */
+    uint64_t resident, ready, long_wait, ordered, wants[PIPE_KINDS]; /* a bit per warp */
+    uint64_t next_ready;                                             /* no warp that is not ready will be before then */
     uint64_t ready_at[MAX_SCHEDULER_WARPS], age[MAX_SCHEDULER_WARPS];
     struct timed_warp *warps[MAX_SCHEDULER_WARPS];
     struct pipe_state *pipes[PIPE_KINDS];
@@ -205,10 +235,14 @@ struct ldst_unit {
     struct port port, to_l2, from_l2;
     struct cache l1, constants;
     struct misses l1_misses, constant_misses;
-    uint32_t reads_in_flight, writes_in_flight;
+    uint32_t packets_in_flight, reads_in_flight, writes_in_flight;
 };
 
 struct sm {
+    struct event turn;   /* while it is paused */
+    struct model *model; /* that is running it */
+    uint64_t wake, last_cycle, next_age;
+    bool is_busy; /* with blocks or with their accesses */
     uint32_t index;
     struct scheduler *schedulers;
     uint32_t last_to_share; /* the scheduler that last won hardware for which others may be waiting */
@@ -221,7 +255,8 @@ struct sm {
     struct timed_block *blocks;
     struct copy *copies;
     uint32_t block_count;
-    uint64_t active_since, active_cycles;
+    uint64_t active_cycles, counted_until;
+    struct part part;
 };
 
 struct unit_timing {
@@ -230,30 +265,69 @@ struct unit_timing {
     uint32_t ticks, latency;
 };
 
+/* One host thread's view of the chip. */
 struct model {
-    struct arena arena;
+    /* The same for every thread, and constant while they run. */
     const struct timed_launch *launch;
     const struct config *config;
     const struct machine *machine;
     const struct timing_watcher *watcher;
-    struct tally *tallies;
     uint32_t no_pc; /* the last tally */
     struct unit_timing units[UNIT_COUNT];
-    struct runner runner;
-    uint64_t now, next_age;
-
-    struct sm **sms; /* made when they get their first block */
-    uint64_t *sm_wake;
-    uint32_t *room, total_room, sms_in_use;
-    uint64_t resident_blocks, packets_in_flight;
-
+    const bool *is_ordered; /* by region; NULL if no SM need ever pause */
+    struct sm **sms;        /* made when they get their first block */
     struct slice *slices;
     struct channel *channels;
-    struct operation *spare_operations;
-    struct event *spare_packets;
-    struct waiter *spare_waiters;
-    struct calendar calendar;
+    uint32_t partitions;
+    struct part **parts; /* made when they are first needed */
+    uint64_t *wakes;     /* by part: its next cycle, but for its mail */
+
+    /* The thread's own, from the arena on. */
+    struct arena arena;
+    struct part *part; /* that it is running */
+    uint64_t now;      /* of that part */
+    struct tally *tallies;
+    struct runner runner;
+    struct event **outbox; /* NULL unless threads share the window */
+
+    /* What it has to tell at the end of a window. */
+    uint64_t visits, first_request, first_reply;
+    int32_t newly_busy_sms;
+    LIST(struct vacancy) vacancies;
+    struct event_queue paused; /* SMs */
+    uint64_t fault_order;      /* NEVER without a fault */
+    struct diag fault;
 };
+
+static inline struct model *model_of(const struct instruction_event *event)
+{
+    return ((const struct timed_warp *)event->warp->owner)->sm->model;
+}
+
+static inline uint32_t count_lanes(lanemask mask)
+{
+    return mask == ALL_LANES ? LANES : count_bits(mask);
+}
+
+/* The events of a cycle come by the cycle that posted them, then by part, then as that part posted them. */
+enum { ORDER_PART_BITS = 12, ORDER_SERIAL_BITS = 12 };
+
+static inline uint64_t order_of(uint64_t cycle, uint32_t part)
+{
+    return (cycle << ORDER_PART_BITS | part) << ORDER_SERIAL_BITS;
+}
+
+static inline uint64_t next_order(struct model *model)
+{
+    return model->part->last_order = max_u64(model->part->last_order + 1, order_of(model->now, model->part->number));
+}
+
+/* To the part that is running. */
+static inline void post(struct model *model, struct event *event, uint64_t at, event_handler *happen)
+{
+    *event = (struct event){NULL, at, next_order(model), happen};
+    calendar_add(&model->part->calendar, event);
+}
 
 static inline void count(struct model *model, uint32_t pc, enum counter counter, uint64_t amount)
 {
@@ -267,15 +341,23 @@ static inline void count_traffic(struct model *model, uint32_t pc, enum counter 
         model->watcher->counted(model->watcher->context, model->now, counter, part, amount);
 }
 
-static inline void wake_sm(struct model *model, const struct sm *sm, uint64_t at)
+static inline void wake_sm(struct sm *sm, uint64_t at)
 {
-    model->sm_wake[sm->index] = min_u64(model->sm_wake[sm->index], at);
+    sm->wake = min_u64(sm->wake, at);
 }
+
+/* part.c. A request arrives at least interconnect.latency from now, and a reply at least l2.latency later still. */
+void part_create(const struct model *model, struct part *part, uint32_t number);
+void send_to_l2(struct model *model, struct packet *request, uint64_t at);
+void send_to_sm(struct model *model, struct packet *reply, uint64_t at);
+void collect_mail(struct model *model, const struct mailboxes *mailboxes, uint32_t part);
 
 /* sm.c: blocks and warps come and go, and each warp works through its regions. */
 struct sm *sm_create(struct model *model, uint32_t index);
-void sm_place_block(struct model *model, struct sm *sm, uint64_t number);
-void sm_run_cycle(struct model *model, struct sm *sm);
+struct timed_block *sm_place_block(struct model *model, struct sm *sm, uint64_t position);
+void sm_start_block(struct model *model, struct timed_block *block); /* any time before its arrival, or else then */
+/* Through the cycles before `until`. It pauses at one that may issue an ordered instruction, unless it has the turn. */
+void sm_run(struct model *model, struct sm *sm, uint64_t until, bool has_turn);
 void warp_enter_region(struct model *model, struct timed_warp *warp);
 void warp_advance(struct model *model, struct timed_warp *warp); /* past the instruction that has just issued */
 void warp_complete_operation(struct model *model, const struct operation *operation);
@@ -289,19 +371,19 @@ void scheduler_take_turn(struct model *model, struct sm *sm, struct scheduler *s
 /* Accounts for its cycles up to `until` when no issue has yet shown what they were spent on. */
 void scheduler_settle(struct model *model, const struct sm *sm, struct scheduler *scheduler, uint64_t until);
 
-/* choices.c: asks the warp and block schedulers, and checks their answers. Either may give SIMTLAB_NONE. */
+/* choices.c: asks the warp scheduler, and checks its answer, which may be SIMTLAB_NONE. */
 uint32_t choose_warp(struct model *model, const struct sm *sm, struct scheduler *scheduler, uint64_t eligible);
-uint32_t choose_sm(struct model *model, void *state, uint64_t block, uint32_t previous);
 
 /* footprint.c and counting.c: observers. The first turns addresses into operations for the machine form to replay. */
-struct observer footprint_observer(struct model *model);
-struct observer counting_observer(struct model *model);
+extern const struct observer footprint_observer, counting_observer;
+/* While the launch runs, instructions are counted only at the pc where a warp enters a stretch. */
+void count_from_stretches(struct model *model);
 
 /* copies.c: asynchronous copies, and an observer of the instructions that wait for them. */
 void copy_begin(struct timed_warp *warp, struct operation *operation, const struct instruction_event *event);
 void copy_end(struct sm *sm, const struct copy *copy);
 bool copies_hold(struct timed_warp *warp); /* for a warp that awaits some */
-struct observer copies_observer(struct model *model);
+extern const struct observer copies_observer;
 
 /* ldst.c: the load/store unit, L1 and the constant cache, and the SM's end of the interconnect. */
 struct operation *operation_create(struct model *model);

@@ -4,9 +4,9 @@
 struct packet *packet_create(struct model *model, enum packet_kind kind, uint64_t address, sector_mask sectors,
                              uint32_t source, uint32_t pc)
 {
-    struct packet *packet = (struct packet *)model->spare_packets;
+    struct packet *packet = (struct packet *)model->part->spare_packets;
     if (packet)
-        model->spare_packets = packet->event.next;
+        model->part->spare_packets = packet->event.next;
     else
         packet = ARENA_NEW(&model->arena, struct packet, 1);
     *packet = (struct packet){.address = address, .sectors = sectors, .kind = kind, .source = source, .pc = pc};
@@ -15,16 +15,16 @@ struct packet *packet_create(struct model *model, enum packet_kind kind, uint64_
 
 void packet_destroy(struct model *model, struct packet *packet)
 {
-    packet->event.next = model->spare_packets;
-    model->spare_packets = &packet->event;
+    packet->event.next = model->part->spare_packets;
+    model->part->spare_packets = &packet->event;
 }
 
 /* The list is a ring and the packet points at its newest member, so that waiters are served in order. */
 void packet_add_waiter(struct model *model, struct packet *packet, void *who)
 {
-    struct waiter *waiter = model->spare_waiters, *newest = packet->waiters;
+    struct waiter *waiter = model->part->spare_waiters, *newest = packet->waiters;
     if (waiter)
-        model->spare_waiters = waiter->next;
+        model->part->spare_waiters = waiter->next;
     else
         waiter = ARENA_NEW(&model->arena, struct waiter, 1);
     *waiter = (struct waiter){newest ? newest->next : waiter, who};
@@ -41,8 +41,8 @@ void *packet_take_waiter(struct model *model, struct packet *packet)
     packet->waiters->next = oldest->next;
     if (oldest == packet->waiters)
         packet->waiters = NULL;
-    oldest->next = model->spare_waiters;
-    model->spare_waiters = oldest;
+    oldest->next = model->part->spare_waiters;
+    model->part->spare_waiters = oldest;
     return oldest->who;
 }
 

@@ -37,7 +37,7 @@ void scheduler_create(struct model *model, struct sm *sm, uint32_t index)
 uint64_t pipe_busy_cycles(const struct model *model, enum pipe pipe)
 {
     uint64_t ticks = 0, copies = pipe_count(model->config, pipe);
-    for (uint32_t i = 0; i < model->sms_in_use; i++)
+    for (uint32_t i = 0; i < model->config->sm_count; i++)
         for (uint32_t copy = 0; model->sms[i] && copy < copies; copy++)
             ticks += model->sms[i]->pipes[pipe][copy].port.busy / copies;
     return ticks / TICKS_PER_CYCLE / model->config->sm_count;
@@ -81,7 +81,7 @@ void scheduler_set_wait(struct model *model, struct timed_warp *warp, struct wai
     scheduler->ready_at[warp->index] = wait.until;
     scheduler->next_ready = min_u64(scheduler->next_ready, wait.until);
     scheduler->wake = min_u64(scheduler->wake, wait.until);
-    wake_sm(model, warp->sm, wait.until);
+    wake_sm(warp->sm, wait.until);
 }
 
 static void find_ready_warps(struct scheduler *scheduler, uint64_t now)

@@ -8,6 +8,8 @@ struct sm *sm_create(struct model *model, uint32_t index)
     const struct occupancy *occupancy = &model->launch->occupancy;
     struct sm *sm = ARENA_NEW(&model->arena, struct sm, 1);
     sm->index = index;
+    sm->wake = NEVER;
+    part_create(model, &sm->part, model->partitions + index);
     if (model->machine->program->routines.items[0].function->params.count)
         sm->parameters_at = model->now + model->config->parameter_latency;
     sm->schedulers = ARENA_NEW(&model->arena, struct scheduler, model->config->schedulers);
@@ -79,22 +81,24 @@ void warp_complete_operation(struct model *model, const struct operation *operat
 
 static _Noreturn void stop_at_fault(struct model *model)
 {
-    *model->arena.diag = model->runner.fault;
+    if (model->arena.diag != &model->runner.fault)
+        *model->arena.diag = model->runner.fault;
     arena_abandon(&model->arena);
 }
 
 static void execute_stretch(struct model *model, struct timed_warp *warp)
 {
+    const struct path *path = warp->warp->current;
+    count(model, path->pc, CTR_warp_instructions, 1);
+    count(model, path->pc, CTR_thread_instructions, count_lanes(path->mask));
     warp->warp->clock = model->now;
+    warp->warp->block->runner = &model->runner;
     enum step step = warp_run(warp->warp, 1);
     if (step == STEP_FAULT)
         stop_at_fault(model);
     /* A warp that spins becomes the youngest, or a greedy scheduler could starve the warp that it waits for. */
     if (step == STEP_SPINNING)
-        warp->scheduler->age[warp->index] = ++model->next_age;
-    const struct run *run = model->launch->run;
-    if (!run_check_limit(run, model->runner.warp_instructions, warp->warp->block, &model->runner.fault))
-        stop_at_fault(model);
+        warp->scheduler->age[warp->index] = ++warp->sm->next_age;
 }
 
 /* Lanes that must wait at a shuffle stop short. The rest of the region takes no time when they go on. */
@@ -102,6 +106,7 @@ void warp_enter_region(struct model *model, struct timed_warp *warp)
 {
     uint32_t pc = warp->warp->current->pc, end = model->machine->sites[pc].region_end;
     warp->entered = true;
+    warp->scheduler->ordered &= ~bit(warp->index);
     warp->region_lanes = warp->warp->current->mask;
     execute_stretch(model, warp);
     while (warp->warp->current && warp->warp->current->pc > pc && warp->warp->current->pc < end) {
@@ -132,12 +137,10 @@ static void retire(struct model *model, struct timed_warp *warp)
         model->watcher->warp_retired(model->watcher->context, model->now, warp->warp);
     if (--warp->block->live_warps)
         return;
-    model->room[sm->index]++;
-    model->total_room++;
-    model->resident_blocks--;
-    model->launch->run->blocks_done++;
-    if (--sm->block_count == 0)
-        sm->active_cycles += model->now + 1 - sm->active_since;
+    *LIST_ADD(&model->arena, model->vacancies) = (struct vacancy){model->now + 1, sm->index, warp->block};
+    sm->block_count--;
+    sm->active_cycles += model->now + 1 - sm->counted_until;
+    sm->counted_until = model->now + 1;
 }
 
 /* Moves on to the region that the warp's lanes will run next. One whose PTX has all been folded away takes no time. */
@@ -149,6 +152,8 @@ static void fetch(struct model *model, struct timed_warp *warp)
         if (site->count) {
             warp->next = model->machine->code.items + site->first;
             warp->end = warp->next + site->count;
+            if (model->is_ordered && model->is_ordered[site->region_start])
+                warp->scheduler->ordered |= bit(warp->index);
             consult_scoreboard(model, warp);
             return;
         }
@@ -223,11 +228,13 @@ void warp_advance(struct model *model, struct timed_warp *warp)
 
 enum { MAX_SHUFFLED_DELAY = 1024 }; /* cycles; enough for one warp to be a memory access ahead of another */
 
-static void place_warp(struct model *model, struct sm *sm, struct timed_block *block, struct warp *state)
+static void start_warp(struct model *model, struct timed_block *block, struct warp *state)
 {
+    struct sm *sm = block->sm;
     struct timed_warp *warp = &sm->warps[state->slot];
-    struct scheduler *scheduler = &sm->schedulers[state->slot % model->config->schedulers];
-    uint64_t shuffled_delay = run_permute(model->launch->run, model->next_age, 0, MAX_SHUFFLED_DELAY);
+    uint64_t shuffled_delay =
+        run_permute(model->launch->run, block->position * block->live_warps + state->index, 0, MAX_SHUFFLED_DELAY);
+    struct wait start = {max_u64(block->arrival.at, sm->parameters_at) + shuffled_delay, model->no_pc, STALL_idle};
     if (!warp->scoreboard) {
         warp->scoreboard = ARENA_NEW(&model->arena, struct wait, model->machine->scoreboard_size);
         warp->accesses = ARENA_NEW(&model->arena, struct operation *, model->machine->most_accesses);
@@ -236,54 +243,85 @@ static void place_warp(struct model *model, struct sm *sm, struct timed_block *b
     *warp = (struct timed_warp){
         .warp = state,
         .sm = sm,
-        .scheduler = scheduler,
+        .scheduler = &sm->schedulers[state->slot % model->config->schedulers],
         .block = block,
         .index = state->slot / model->config->schedulers,
-        .number = ++model->next_age,
-        .placed_at = model->now,
-        .earliest = {max_u64(model->now + model->config->block_latency, sm->parameters_at) + shuffled_delay,
-                     model->no_pc, STALL_idle},
+        .placed_at = block->placed_at,
+        .earliest = start,
+        .wait = start,
         .scoreboard = warp->scoreboard,
         .accesses = warp->accesses,
     };
     state->owner = warp;
-    scheduler_settle(model, sm, scheduler, model->now);
-    scheduler->warps[warp->index] = warp;
-    scheduler->age[warp->index] = warp->number;
-    scheduler->resident |= bit(warp->index);
+}
+
+void sm_start_block(struct model *model, struct timed_block *block)
+{
+    uint32_t slots[LANES];
+    if (!block->block && !(block->block = block_create(model->launch->grid))) {
+        diag_no_memory(&model->runner.fault);
+        stop_at_fault(model);
+    }
+    block->is_unstarted = false;
+    block->live_warps = block->block->warp_count;
+    for (uint32_t w = 0; w < block->live_warps; w++)
+        slots[w] = (uint32_t)(block - block->sm->blocks) * block->live_warps + w;
+    block_start(block->block, &model->runner, run_block_at(model->launch->run, block->position), block->sm->index,
+                slots);
+    if (model->watcher)
+        model->watcher->block_placed(model->watcher->context, block->placed_at, block->block);
+    for (uint32_t w = 0; w < block->live_warps; w++)
+        start_warp(model, block, &block->block->warps[w]);
+}
+
+static void admit_warp(struct model *model, struct timed_warp *warp)
+{
     const struct simtlab_warp_scheduler *policy = &model->launch->plugins->scheduler.warps;
+    struct scheduler *scheduler = warp->scheduler;
+    scheduler_settle(model, warp->sm, scheduler, warp->placed_at);
+    scheduler->warps[warp->index] = warp;
+    scheduler->age[warp->index] = warp->number = ++warp->sm->next_age;
+    scheduler->resident |= bit(warp->index);
     if (policy->placed)
         policy->placed(scheduler->policy_state, warp->index);
     fetch(model, warp);
 }
 
-void sm_place_block(struct model *model, struct sm *sm, uint64_t number)
+static void admit_block(struct model *model, struct event *arrival)
+{
+    struct timed_block *block = (struct timed_block *)arrival;
+    struct sm *sm = block->sm;
+    if (block->is_unstarted)
+        sm_start_block(model, block);
+    if (sm->block_count++ == 0)
+        sm->counted_until = max_u64(sm->counted_until, block->placed_at);
+    model->newly_busy_sms += !sm->is_busy;
+    sm->is_busy = true;
+    for (uint32_t w = 0; w < block->block->warp_count; w++)
+        admit_warp(model, block->block->warps[w].owner);
+}
+
+struct timed_block *sm_place_block(struct model *model, struct sm *sm, uint64_t position)
 {
     struct timed_block *block = sm->blocks;
-    uint32_t slots[LANES];
-    while (block->live_warps)
+    while (block->is_taken)
         block++;
-    if (!block->block && !(block->block = block_create(model->launch->grid))) {
-        diag_no_memory(&model->runner.fault);
-        stop_at_fault(model);
-    }
-    block->live_warps = block->block->warp_count;
-    for (uint32_t w = 0; w < block->live_warps; w++)
-        slots[w] = (uint32_t)(block - sm->blocks) * block->live_warps + w;
-    block_start(block->block, &model->runner, number, sm->index, slots);
-    model->room[sm->index]--;
-    model->total_room--;
-    model->resident_blocks++;
-    if (sm->block_count++ == 0)
-        sm->active_since = model->now;
-    if (model->watcher)
-        model->watcher->block_placed(model->watcher->context, model->now, block->block);
-    for (uint32_t w = 0; w < block->block->warp_count; w++)
-        place_warp(model, sm, block, &block->block->warps[w]);
+    *block = (struct timed_block){
+        .arrival = {NULL, model->now + model->config->block_latency, order_of(model->now, 0), admit_block},
+        .sm = sm,
+        .block = block->block,
+        .position = position,
+        .placed_at = model->now,
+        .is_taken = true,
+        .is_unstarted = true,
+    };
+    calendar_add(&sm->part.calendar, &block->arrival);
+    model->wakes[sm->part.number] = min_u64(model->wakes[sm->part.number], block->arrival.at);
+    return block;
 }
 
 /* Schedulers take their turns starting after the last that won a pipe, so that none is starved of a shared one. */
-void sm_run_cycle(struct model *model, struct sm *sm)
+static void run_cycle(struct model *model, struct sm *sm)
 {
     uint32_t schedulers = model->config->schedulers;
     for (uint32_t i = 0, s = sm->last_to_share; i < schedulers; i++) {
@@ -296,5 +334,47 @@ void sm_run_cycle(struct model *model, struct sm *sm)
     uint64_t wake = sm->ldst.wake;
     for (uint32_t s = 0; s < schedulers; s++)
         wake = min_u64(wake, sm->schedulers[s].wake);
-    model->sm_wake[sm->index] = max_u64(wake, model->now + 1);
+    sm->wake = max_u64(wake, model->now + 1);
+}
+
+static bool may_issue_in_order(const struct model *model, const struct sm *sm)
+{
+    for (const struct scheduler *each = sm->schedulers; each < sm->schedulers + model->config->schedulers; each++)
+        FOR_EACH_BIT (warp, each->wake <= model->now ? each->ordered : 0)
+            if (each->ready_at[warp] <= model->now)
+                return true;
+    return false;
+}
+
+static void pause_for_turn(struct model *model, struct sm *sm)
+{
+    sm->wake = model->now;
+    sm->turn = (struct event){.at = model->now, .order = sm->index};
+    queue_push(&model->paused, &sm->turn);
+}
+
+void sm_run(struct model *model, struct sm *sm, uint64_t until, bool has_turn)
+{
+    struct calendar *calendar = &sm->part.calendar;
+    model->part = &sm->part;
+    sm->model = model;
+    for (; (model->now = min_u64(sm->wake, calendar->next)) < until; has_turn = false) {
+        sm->last_cycle = model->now;
+        model->visits++;
+        if (calendar->next == model->now)
+            calendar_run(calendar, model);
+        if (sm->wake <= model->now) {
+            if (model->is_ordered && !has_turn && may_issue_in_order(model, sm)) {
+                pause_for_turn(model, sm);
+                break;
+            }
+            run_cycle(model, sm);
+        }
+        if (!sm->block_count && !sm->ldst.packets_in_flight && !sm->ldst.first) {
+            model->newly_busy_sms -= sm->is_busy;
+            sm->is_busy = false;
+            sm->wake = NEVER;
+        }
+    }
+    model->wakes[sm->part.number] = model->now;
 }

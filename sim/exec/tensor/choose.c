@@ -45,9 +45,10 @@ handler *choose_tensor_handler(const struct op *op)
 
 struct access *add_access(struct access_list *list, enum op_kind kind, uint32_t bytes)
 {
-    struct access *access = !list->last                 ? list->first
-                            : list->last == list->first ? list->warp->block->grid->further_accesses
-                                                        : list->last + 1;
+    const struct block *block = list->warp->block;
+    struct access *further =
+        block->runner->further_accesses ? block->runner->further_accesses : block->grid->further_accesses;
+    struct access *access = !list->last ? list->first : list->last == list->first ? further : list->last + 1;
     if (list->last)
         list->last->next = access;
     *access = (struct access){.kind = kind, .bytes = bytes};
