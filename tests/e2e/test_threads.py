@@ -1,4 +1,4 @@
-"""Host threads change nothing: not a cycle, a counter, a result or a message. Each launch is long enough to get them."""
+"""Host threads change no cycle, counter, result or message. Each launch is long enough to get them."""
 
 import unittest
 
