@@ -16,6 +16,7 @@ const struct command *const all_commands[] = {
     &disasm_command,
     &occupancy_command,
     &cc_command,
+    &plugin_command,
     &config_command,
     NULL,
 };

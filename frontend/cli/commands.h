@@ -25,6 +25,7 @@ extern const struct command sweep_command;
 extern const struct command disasm_command;
 extern const struct command occupancy_command;
 extern const struct command cc_command;
+extern const struct command plugin_command;
 extern const struct command config_command;
 
 /* In the order of the help. Ends with NULL. */

@@ -106,20 +106,26 @@ static bool check_target(const struct command_line *line, struct diag *diag)
            diag_fail_at(diag, DIAG_BAD_INPUT, at, "a program goes after --, as in: simtlab run -- %s", line->target);
 }
 
+static bool begin_plan(const struct command_line *line, struct plan *plan, struct diag *diag)
+{
+    plan->compiler = (struct plan_compiler){source_to_ptx, line};
+    plan->other_program = option_value(line, "--program");
+    return check_target(line, diag) && (!plan->other_program || !path_is_program(line->target) ||
+                                        diag_fail(diag, DIAG_BAD_INPUT, "--program goes with a launch file"));
+}
+
 bool launch_options_read_program(const struct command_line *line, struct plan *plan, struct diag *diag)
 {
-    if (!check_target(line, diag))
+    if (!begin_plan(line, plan, diag))
         return false;
-    plan->compiler = (struct plan_compiler){source_to_ptx, line};
     return path_is_program(line->target) ? plan_read_program(plan, line->target, diag)
                                          : plan_read_file(plan, line->target, diag);
 }
 
 bool launch_options_read(const struct command_line *line, struct plan *plan, struct diag *diag)
 {
-    if (!check_target(line, diag))
+    if (!begin_plan(line, plan, diag))
         return false;
-    plan->compiler = (struct plan_compiler){source_to_ptx, line};
     bool from_flags = path_is_program(line->target);
     const char *flag = option_from_group(line, &launch_options);
     if (flag && !from_flags)

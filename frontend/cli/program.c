@@ -12,6 +12,7 @@
 #include "frontend/cli/commands.h"
 #include "frontend/spool.h"
 #include "isa/bits.h"
+#include "sim/plugin/plugins.h"
 
 #define DRIVER_NAME "libcuda.so.1"
 #define REDIRECT_NAME "simtlab-redirect.so"
@@ -166,6 +167,8 @@ bool program_run_to_end(char *const *argv, int *status, struct diag *diag)
 bool program_run(char *const *argv, const struct run_settings *settings, const struct run_hooks *hooks, int *status,
                  struct diag *diag)
 {
+    if (!plugins_check(&settings->config, diag))
+        return false;
     FILE *spool = choose_opencl_driver(diag) && program_put_driver_first(diag) && settings_export(settings, diag)
                       ? spool_create(diag)
                       : NULL;

@@ -15,12 +15,13 @@ const struct option_group source_options = {
     (const struct option_spec[]){
         {"--cflags", "'FLAGS'",
          "flags and more files, as for 'simtlab cc', or\nOpenCL's build options; may be repeated"},
+        {"--program", "FILE", "a .cu, .cl or .ptx file for a launch file to run\nin place of its own"},
         {"--clang", NULL, "use clang even if nvcc is on the PATH"},
         {0},
     },
 };
 
-static const char *own_folder(struct arena *arena, const char *built, const char *installed, const char *name)
+const char *own_folder(struct arena *arena, const char *built, const char *installed, const char *name)
 {
     char *folder = arena_alloc(arena, PATH_MAX);
     if (!find_own_file((const char *const[]){built, installed}, 2, name, folder, arena->diag))
@@ -144,7 +145,9 @@ bool source_prepare_program(struct command_line *line, struct diag *diag)
 {
     const char *named = line->target ? line->target : line->program ? *line->program : "";
     bool describes_launch = option_from_group(line, &launch_options) || option_from_group(line, &print_options);
-    if (!path_has_extension(named, ".cu") || describes_launch)
+    if (line->program && option_value(line, "--program"))
+        return diag_fail(diag, DIAG_BAD_INPUT, "--program goes with a launch file");
+    if (!path_has_extension(named, ".cu") || option_value(line, "--program") || describes_launch)
         return true;
     if (line->second_target)
         return diag_fail(diag, DIAG_BAD_INPUT, "%s is a program, which takes no second target", named);

@@ -17,4 +17,7 @@ bool source_to_ptx(const void *line, const char *source, char *ptx_path, struct 
 /* Finds our headers and libraries, and chooses the compiler; inside arena_run, once the request has been read. */
 void source_begin_build(struct build *build);
 
+/* Of two folders, relative to this executable's, the one that has the file. */
+const char *own_folder(struct arena *arena, const char *built, const char *installed, const char *name);
+
 #endif

@@ -127,8 +127,9 @@ bool plan_read_tree(struct plan *plan, const struct node *root, const char *base
     if (!program)
         return fail_at_node(diag, root, "a launch file needs 'program', the name of a PTX or source file");
     return read_path(&reader, program, "'program'", &path) &&
-           (plan_read_program(plan, path, diag) || blame_node(diag, program)) && read_buffers(plan, &reader, root) &&
-           read_launches(plan, root, diag);
+           (plan->other_program ? plan_read_program(plan, plan->other_program, diag)
+                                : plan_read_program(plan, path, diag) || blame_node(diag, program)) &&
+           read_buffers(plan, &reader, root) && read_launches(plan, root, diag);
 }
 
 bool plan_read_file(struct plan *plan, const char *path, struct diag *diag)

@@ -22,9 +22,10 @@ struct plan_compiler {
     const void *context;
 };
 
-/* Starts zeroed but for its compiler, and needs plan_free even after a failure. */
+/* Starts zeroed but for its first two members, and needs plan_free even after a failure. */
 struct plan {
     struct plan_compiler compiler;
+    const char *other_program; /* in place of the one that the file names; or NULL */
     struct pool pool;
     struct document *document;
     const char *program_path, *ptx;

@@ -7,6 +7,9 @@ static void examine_plugins(struct sweep *sweep, const struct config *config)
 {
     struct plugins plugins;
     require(sweep->arena, plugins_load(&plugins, config, sweep->arena->diag));
+    if (plugins.warning && !sweep->has_warned)
+        fprintf(stderr, "simtlab: warning: %s\n", plugins.warning);
+    sweep->has_warned |= plugins.warning != NULL;
     plugins_unload(&plugins);
     for (const struct config_field *field = config_fields; field < config_fields + CONFIG_FIELD_COUNT; field++) {
         const char *paths = field_plugin(config, field);

@@ -39,7 +39,7 @@ struct sweep {
     struct digest fingerprint;   /* of all that the results depend on */
     const char *folder;          /* absolute */
     const char *executable;
-    bool quiet;
+    bool quiet, has_warned;
 };
 
 /* points.c */

@@ -120,6 +120,8 @@ bool device_plan(struct device *device, const struct launch *launch, struct laun
     struct block_needs needs = {min_u64(dim3_volume(launch->block), UINT32_MAX), 0, result->shared_bytes};
     result->total.counters[CTR_registers] = needs.registers =
         fit_registers(&device->config, kernel, needs.threads, result);
+    if (device->plugins.warning)
+        add_note(result, "%s", device->plugins.warning);
     note_missing_instructions(&device->config, result->program, result);
     return occupancy_compute(&device->config, needs, &result->occupancy, diag) &&
            check_private_memory(&device->config, launch, &result->occupancy, diag);

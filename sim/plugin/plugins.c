@@ -3,9 +3,11 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "isa/bits.h"
+#include "sim/result.h"
 #include "sim/timing/policy.h"
 
 enum { MAX_COUNTER_NAME = 48 };
@@ -30,21 +32,36 @@ void plugin_fail(struct arena *arena, const struct plugin *plugin, const char *f
     arena_fail(arena, DIAG_BAD_INPUT, (struct location){0}, "%s: %s %s", plugin->key, plugin->name, problem);
 }
 
-static void open_library(struct arena *arena, struct plugin *plugin)
+static void compare_with_source(struct plugins *plugins, const char *path, int stem)
 {
+    char source[PLUGIN_PATHS_SIZE], warning[NOTE_SIZE];
+    struct stat built, written;
+    snprintf(source, sizeof source, "%.*s.c", stem, path);
+    if (stat(path, &built) != 0 || stat(source, &written) != 0 || written.st_mtime <= built.st_mtime)
+        return;
+    snprintf(warning, sizeof warning, "%.200s has changed since it was built; build it again with 'simtlab plugin'.",
+             basename(source));
+    plugins->warning = arena_text(&plugins->arena, warning, strlen(warning));
+}
+
+static void open_library(struct plugins *plugins, struct plugin *plugin)
+{
+    struct arena *arena = &plugins->arena;
     int stem = (int)(strlen(plugin->name) - strlen(PLUGIN_EXTENSION));
     if (access(plugin->name, R_OK) != 0)
         plugin_fail(arena, plugin, "cannot be read: %m; 'simtlab plugin %.*s.c' builds it", stem, plugin->name);
     plugin->library = dlopen(plugin->name, RTLD_NOW | RTLD_LOCAL);
     if (!plugin->library)
         plugin_fail(arena, plugin, "cannot be loaded: %s; build it with 'simtlab plugin'", dlerror());
+    compare_with_source(plugins, plugin->name, stem);
 }
 
 /* An older plug-in's struct is shorter, and the members that it lacks stay NULL. */
-static void copy_definition(struct arena *arena, struct plugin *plugin, const char *symbol, const char *macro,
+static void copy_definition(struct plugins *plugins, struct plugin *plugin, const char *symbol, const char *macro,
                             size_t size)
 {
-    open_library(arena, plugin);
+    struct arena *arena = &plugins->arena;
+    open_library(plugins, plugin);
     const struct head *head = dlsym(plugin->library, symbol);
     if (!head)
         plugin_fail(arena, plugin, "lacks the symbol %s; define it with %s(...)", symbol, macro);
@@ -56,7 +73,8 @@ static void copy_definition(struct arena *arena, struct plugin *plugin, const ch
     memcpy(&plugin->observer, head, min_u64(head->size, size));
 }
 
-#define COPY_DEFINITION(arena, plugin, type, macro) copy_definition(arena, plugin, #type, #macro, sizeof(struct type))
+#define COPY_DEFINITION(plugins, plugin, type, macro) \
+    copy_definition(plugins, plugin, #type, #macro, sizeof(struct type))
 
 static void require_function(struct arena *arena, const struct plugin *plugin, bool is_set, const char *member)
 {
@@ -84,13 +102,13 @@ static void load_schedulers(const struct loading *loading)
     if (builtin)
         warps->warps = builtin->warps;
     else
-        COPY_DEFINITION(arena, warps, simtlab_warp_scheduler, SIMTLAB_WARP_SCHEDULER);
+        COPY_DEFINITION(loading->plugins, warps, simtlab_warp_scheduler, SIMTLAB_WARP_SCHEDULER);
     require_function(arena, warps, warps->warps.pick, "pick");
     builtin = name_policy(loading, blocks, "block.placement", placement_policies);
     if (builtin)
         blocks->blocks = builtin->blocks;
     else
-        COPY_DEFINITION(arena, blocks, simtlab_block_scheduler, SIMTLAB_BLOCK_SCHEDULER);
+        COPY_DEFINITION(loading->plugins, blocks, simtlab_block_scheduler, SIMTLAB_BLOCK_SCHEDULER);
     require_function(arena, blocks, blocks->blocks.pick, "pick");
 }
 
@@ -105,7 +123,7 @@ static void load_cache(const struct loading *loading, struct plugin *roles, cons
         if (builtin)
             roles[role].cache = builtin->cache;
         else
-            COPY_DEFINITION(arena, &roles[role], simtlab_cache_policy, SIMTLAB_CACHE_POLICY);
+            COPY_DEFINITION(loading->plugins, &roles[role], simtlab_cache_policy, SIMTLAB_CACHE_POLICY);
     }
     require_function(arena, &roles[ROLE_INDEXING], roles[ROLE_INDEXING].cache.index, "index");
     require_function(arena, &roles[ROLE_REPLACEMENT], roles[ROLE_REPLACEMENT].cache.victim, "victim");
@@ -150,7 +168,7 @@ static void load_observers(const struct loading *loading)
     for (size_t length; paths && (length = plugin_path_length(paths)); paths += length + (paths[length] != '\0')) {
         struct plugin *plugin = &plugins->observers[plugins->observer_count++];
         *plugin = (struct plugin){.key = field->key, .name = arena_text(&plugins->arena, paths, length)};
-        COPY_DEFINITION(&plugins->arena, plugin, simtlab_observer, SIMTLAB_OBSERVER);
+        COPY_DEFINITION(plugins, plugin, simtlab_observer, SIMTLAB_OBSERVER);
         check_counters(plugins, plugin);
     }
 }
@@ -189,4 +207,13 @@ void plugins_unload(struct plugins *plugins)
     close_libraries(plugins->l2, CACHE_ROLES);
     close_libraries(plugins->observers, plugins->observer_count);
     arena_free(&plugins->arena);
+}
+
+bool plugins_check(const struct config *config, struct diag *diag)
+{
+    struct plugins plugins;
+    if (!plugins_load(&plugins, config, diag))
+        return false;
+    plugins_unload(&plugins);
+    return true;
 }

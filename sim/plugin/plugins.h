@@ -27,11 +27,15 @@ struct plugins {
     struct plugin l1[CACHE_ROLES], l2[CACHE_ROLES], constant[CACHE_ROLES];
     struct plugin observers[MAX_OBSERVER_PLUGINS];
     uint32_t observer_count;
+    const char *warning; /* a sentence on a file that is older than the source beside it; or NULL */
 };
 
 /* On failure there is nothing to unload. */
 bool plugins_load(struct plugins *plugins, const struct config *config, struct diag *diag);
 void plugins_unload(struct plugins *plugins);
+
+/* Both, so that an error shows before a program is started. */
+bool plugins_check(const struct config *config, struct diag *diag);
 
 bool is_counter_name(const char *name); /* that an observer may use */
 

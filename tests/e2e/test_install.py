@@ -52,11 +52,18 @@ class Installed(Case):
 
     def test_the_libraries_export_their_calls_and_nothing_else(self):
         header = self.only("simtlab.h")
-        self.assertEqual(os.listdir(header.parent), ["simtlab.h"])
+        self.assertEqual(sorted(os.listdir(header.parent)), ["simtlab.h", "simtlab_plugin.h"])
         declared = set(re.findall(r"\b(simtlab_\w+)\(", header.read_text()))
         self.assertEqual(self.exports(self.only("libsimtlab.so")), declared)
         listed = set(re.findall(r"X\((\w+)\)", (SOURCE / "frontend/cuda/driver/calls.def").read_text()))
         self.assertEqual(self.exports(self.only("simtlab/libcuda.so.1")), listed)
+
+    def test_a_plug_in_builds_against_the_installed_header(self):
+        simtlab = self.only("simtlab")
+        self.execute(simtlab, "plugin", "-o", "patterns.so", self.only("patterns.c"))
+        launch = self.only("first-lesson/launch.yaml")
+        done = self.execute(simtlab, "run", "--functional", "--set", "plugin.observers=patterns.so", launch)
+        self.assertRegex(done.stderr, r"contiguous +[1-9]")
 
     def test_the_manuals_program_builds_with_pkg_config(self):
         self.write("answer.c", re.search(r"```c\n(.*?)```", (SOURCE / "docs/library.md").read_text(), re.DOTALL)[1])
