@@ -40,6 +40,7 @@ struct config {
     uint64_t sm_count, warp_size, max_warps, max_blocks, schedulers, scheduler, active_warps, issue_interval;
     uint64_t issue_warps, dual_issue, fp64_blocks_issue, scalar_unit, wide_multiply, independent_threads;
     uint64_t three_inputs, branch_latency, untaken_latency, guard_latency, barrier_interval, barrier_latency;
+    uint64_t integer_mad, subroutine_latency;
     uint64_t max_block_threads, max_block_shared, placement, block_interval, block_latency, parameter_latency;
     uint64_t register_count, max_thread_registers, register_unit, register_warp_unit, register_banks, register_ports;
     uint64_t register_collectors;
@@ -53,7 +54,7 @@ struct config {
     uint64_t l1_lookups, l1_store_evicts, l1_keeps_local, l1_latency, l1_mshrs, l1_write_slots;
     uint64_t link_latency, link_width, link_sending, link_header, link_spread;
     uint64_t l2_size, l2_slices, l2_line, l2_fill, l2_ways, l2_indexing, l2_replacement, l2_latency, l2_width;
-    uint64_t l2_far_latency, l2_mshrs, l2_partial_write_clocks, l2_write_cost, l2_atomic_clocks;
+    uint64_t l2_far_latency, l2_mshrs, l2_partial_write_clocks, l2_partial_ways, l2_write_cost, l2_atomic_clocks;
     uint64_t dram_size, dram_channels, dram_bus_bits, dram_data_rate, dram_burst, dram_interleave, dram_banks, dram_row;
     uint64_t dram_queue, dram_latency, dram_activate, dram_precharge, dram_row_cycle, dram_turnaround, dram_refresh;
     uint64_t dram_row_interval, dram_ecc, dram_ecc_cost;

@@ -58,6 +58,8 @@ static const char *multiply_recipe(const struct lowering *lowering, const struct
         return modifier_of(instruction, GROUP_MODE) == MOD_hi ? "mMmmii" : "mMmi";
     if (widens)
         return lowering->config->wide_multiply ? "m" : "mM";
+    if (instruction->op == OP_mad && !lowering->config->integer_mad)
+        return is_power_of_two_immediate(instruction, 1) ? "si" : "mi";
     if (instruction->op == OP_mul24 || instruction->op == OP_mad24)
         return "m";
     return is_power_of_two_immediate(instruction, 1) ? "s" : "m";

@@ -167,7 +167,7 @@ static bool scales_index(const struct instruction *producer)
 }
 
 /* Decides whether the consumer can do the producer's work too, and marks it if so. `shared` results have other uses. */
-static bool absorbs(struct node *consumer, const struct node *producer_node, bool is_address, bool shared)
+static bool absorbs(const struct config *config, struct node *consumer, const struct node *producer_node, bool is_address, bool shared)
 {
     const struct instruction *user = consumer->instruction, *producer = producer_node->instruction;
     bool has_room = !consumer->is_fused && !consumer->scales_address;
@@ -183,7 +183,7 @@ static bool absorbs(struct node *consumer, const struct node *producer_node, boo
         return false;
     if (user->type == TYPE_pred && producer->op == OP_setp && source_count(producer) == 2)
         return consumer->is_fused = true;
-    if (user->op == OP_add && type_bits(user->type) == 32 && !modifier_of(user, GROUP_LIMIT))
+    if (user->op == OP_add && type_bits(user->type) == 32 && !modifier_of(user, GROUP_LIMIT) && config->integer_mad)
         return consumer->is_fused = (producer->op == OP_shl && has_immediate_last(producer)) ||
                                     (producer->op == OP_mul && modifier_of(producer, GROUP_MODE) == MOD_lo);
     return false;
@@ -257,7 +257,7 @@ void fuse_pairs(struct lowering *lowering)
             struct node *producer = &lowering->nodes[value->definer];
             if (producer->dropped || is_guarded(producer->instruction))
                 continue;
-            if (absorbs(consumer, producer, has_address(consumer->instruction) && j == 0, value->uses > 1) ||
+            if (absorbs(lowering->config, consumer, producer, has_address(consumer->instruction) && j == 0, value->uses > 1) ||
                 (lowering->config->three_inputs && value->uses == 1 && absorbs_third_input(consumer, producer)))
                 take_over_sources(lowering, consumer, id, producer);
         }

@@ -129,6 +129,21 @@ bool cache_is_bypassed(struct cache *cache, struct cache_request *request)
     return policy->plugin->cache.bypass(policy->state, &request->access);
 }
 
+struct cache_line cache_limit_dirty(struct cache *cache, uint32_t set, uint32_t most)
+{
+    const uint64_t *marks = cache->roles[ROLE_REPLACEMENT].marks;
+    size_t first = (size_t)set * cache->ways, oldest = first;
+    uint32_t dirty = 0;
+    for (size_t way = first; way < first + cache->ways; way++)
+        if (cache->lines[way].dirty && (!dirty++ || marks[way] < marks[oldest]))
+            oldest = way;
+    if (dirty <= most)
+        return (struct cache_line){0};
+    struct cache_line cleaned = cache->lines[oldest];
+    cache->lines[oldest].dirty = 0;
+    return cleaned;
+}
+
 sector_mask widen_sectors(sector_mask sectors, uint64_t bytes)
 {
     uint32_t group = bytes / SECTOR_BYTES, widened = 0;

@@ -50,6 +50,10 @@ struct cache_line cache_store(struct cache *cache, struct cache_request *request
 
 bool cache_is_bypassed(struct cache *cache, struct cache_request *request);
 
+/* If the set has more than `most` dirty lines, cleans the one that the replacement policy has marked lowest, and
+ * returns it as it was. Otherwise the result has no dirty sectors. */
+struct cache_line cache_limit_dirty(struct cache *cache, uint32_t set, uint32_t most);
+
 /* Every aligned group of `bytes` that has one of the sectors. */
 sector_mask widen_sectors(sector_mask sectors, uint64_t bytes);
 

@@ -63,16 +63,23 @@ static uint32_t index_of(const struct model *model, const struct slice *slice)
     return (uint32_t)(slice - model->slices);
 }
 
+static void write_back(struct model *model, struct slice *slice, struct cache_line line)
+{
+    if (!line.dirty)
+        return;
+    struct channel *channel = dram_submit(
+        model, packet_create(model, PACKET_WRITE, line.address, line.dirty, index_of(model, slice), model->no_pc));
+    if (dram_is_congested(model, channel))
+        slice->congested = channel;
+}
+
+/* Only some ways can wait for the rest of a sector, so partial writes that are far apart in time each reach DRAM. */
 static void store(struct model *model, struct slice *slice, const struct packet *packet)
 {
     struct cache_request request = request_of(model, packet);
-    struct cache_line evicted = cache_store(slice->cache, &request, packet->kind != PACKET_READ);
-    if (!evicted.dirty)
-        return;
-    struct channel *channel = dram_submit(model, packet_create(model, PACKET_WRITE, evicted.address, evicted.dirty,
-                                                               index_of(model, slice), model->no_pc));
-    if (dram_is_congested(model, channel))
-        slice->congested = channel;
+    write_back(model, slice, cache_store(slice->cache, &request, packet->kind != PACKET_READ));
+    if (packet->kind == PACKET_WRITE && packet->rounds && model->config->l2_partial_ways < model->config->l2_ways)
+        write_back(model, slice, cache_limit_dirty(slice->cache, request.access.set, model->config->l2_partial_ways));
 }
 
 /* SMs and slices lie round a ring, and the odd slices are the half of the L2 that is near the odd SMs. */

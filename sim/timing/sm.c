@@ -217,7 +217,8 @@ void warp_advance(struct model *model, struct timed_warp *warp)
     bool region_ends = ++warp->next == warp->end;
     warp->earliest = region_ends ? wait_after_region(model, warp, pc) : (struct wait){model->now, pc, STALL_dependency};
     if (jumps)
-        warp->earliest = (struct wait){model->now + model->config->branch_latency, pc, STALL_branch};
+        warp->earliest = (struct wait){model->now + model->config->branch_latency + model->config->subroutine_latency,
+                                       pc, STALL_branch};
     if (warp->warp->block->woken)
         wake_from_barrier(model, warp, pc);
     if (region_ends)
