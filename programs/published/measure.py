@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import benchmarks
-from benchmarks import Launch
+from benchmarks import Chip, Launch
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,10 @@ class Board:
         arguments = [self.simtlab, *words, *settings]
         return subprocess.run(arguments, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    def value_of(self, key: str) -> int:
-        return int(re.findall(rf"^{key}: (\d+)", self.command("config", "show", self.config), re.MULTILINE)[0])
+    def chip(self) -> Chip:
+        shown = self.command("config", "show", self.config)
+        keys = {key: int(value) for key, value in re.findall(r"^([\w.]+): (\d+)", shown, re.MULTILINE)}
+        return Chip(keys["sm.count"], keys["sm.max_warps"] * keys["sm.warp_size"], keys["clock.core"])
 
     def cycles(self, launch: Launch) -> int:
         arguments = [*launch.buffers, *launch.arguments]
@@ -40,7 +42,7 @@ class Board:
                 program.write_text(launch.program)
             plan.write_text(json.dumps({"program": str(program), "buffers": buffers, "launches": launches}))
             one_sm = ["--set", "sm.count=1"] if launch.on_one_sm else []
-            self.command("run", "--quiet", "--cold-caches", "--config", self.config, *one_sm, "--stats", stats, plan)
+            self.command("run", "--quiet", "--threads=1", "--cold-caches", "--config", self.config, *one_sm, "--stats", stats, plan)
             return int(json.loads(stats.read_text())["launches"][-1]["cycles"])
 
 
@@ -52,9 +54,9 @@ def in_unit(unit: str, work_per_cycle: float, mhz: int) -> float:
 
 def measure(board: Board, figure: str, size: int) -> tuple[float, str]:
     """The rate of the work that doubling the size adds, in which the start and the end of a launch cancel."""
-    sms, mhz = board.value_of("sm.count"), board.value_of("clock.core")
-    variants = benchmarks.launches(figure, sms, size)
+    chip = board.chip()
+    variants = benchmarks.launches(figure, chip, size)
     cycles, fastest = min((board.cycles(variant), i) for i, variant in enumerate(variants))
-    small, large = variants[fastest], benchmarks.launches(figure, sms, 2 * size)[fastest]
+    small, large = variants[fastest], benchmarks.launches(figure, chip, 2 * size)[fastest]
     rate = small.work / cycles if small.is_whole else (large.work - small.work) / (board.cycles(large) - cycles)
-    return in_unit(small.unit, rate, mhz), small.unit
+    return in_unit(small.unit, rate, chip.mhz), small.unit
