@@ -43,7 +43,7 @@ static const char *const miniature[][2] = {
     {"sm.count", "2"},     {"sm.max_warps", "24"},   {"registers.count", "16K"}, {"constant.size", "2KiB"},
     {"l1.size", "4KiB"},   {"l1.mshrs", "32"},       {"l1.write_slots", "16"},   {"l2.size", "32KiB"},
     {"l2.slices", "4"},    {"l2.mshrs", "16"},       {"dram.channels", "2"},     {"dram.banks", "4"},
-    {"dram.size", "2MiB"}, {"shared.size", "32KiB"}, {"dram.queue", "8"},
+    {"dram.size", "2MiB"}, {"shared.size", "32KiB"}, {"dram.queue", "8"},        {"l2.partial_ways", "2"},
 };
 
 struct suite {
@@ -299,8 +299,9 @@ static void every_key_affects_some_kernel(void **state)
     }
     for (size_t f = 0; f < CONFIG_FIELD_COUNT; f++)
         if (!matters[f])
-            print_error("%s changes nothing: use it in the model, or give tests/parameters/kernels.cu a kernel for it\n",
-                        config_fields[f].key);
+            print_error(
+                "%s changes nothing: use it in the model, or give tests/parameters/kernels.cu a kernel for it\n",
+                config_fields[f].key);
     assert_int_equal(left, 0);
 }
 
