@@ -133,12 +133,51 @@ def fibonacci(count: int) -> list[int]:
     return numbers
 
 
+def stir(i: int, x: int) -> int:
+    for turn in range(64):
+        x = [(x ^ x >> 7) + 1, (x + (x << 3)) ^ turn, (x ^ x << 5) - 3, x - (x >> 9) + turn][i % 4] % 2**32
+    return x
+
+
+def rolls() -> list[int]:
+    totals = [0] * 32
+    for state in random_integers(3840, 6, 0, 2**32 - 1):
+        for _ in range(48):
+            state = (state * 1664525 + 1013904223) % 2**32
+            totals[state >> 27] += 1
+    return totals
+
+
+def shade() -> list[float]:
+    table, shades = [99 * value for value in random_floats(2048, 8)], []
+    for i in range(4096):
+        x = i + sum(table[i % 32 :: 32])
+        for _ in range(48):
+            x = x * 0.999 + 0.25
+        for _ in range(96):
+            x = min(x * 1.01, 1e6) if i // 32 % 2 else abs(x * 0.99 - 3)
+        shades.append(x)
+    return shades
+
+
+def lab_files() -> dict[str, bytes]:
+    return {
+        "labs/1-divergence/data.npy": npy("I", [stir(i, x) for i, x in enumerate(iota(4 * 251, 1000, 1250))]),
+        "labs/2-coalescing/y.npy": npy("f", [2 * x + 1 for x in range(251)]),
+        "labs/3-bank-conflicts/totals.npy": npy("I", rolls()),
+        "labs/4-occupancy/out.npy": npy("f", [i ^ 1023 for i in range(3072)]),
+        "labs/5-reduction/total.npy": npy("I", [sum(random_integers(32768, 7, 0, 999))]),
+        "labs/6-three-chips/out.npy": npy("f", shade()),
+    }
+
+
 def data_files() -> dict[str, bytes]:
     signal = random_integers(1009, 5, -500, 500)
     return {
         "convolution/filtered.npy": npy("f", convolve(signal)),
         "convolution/signal.npy": npy("f", signal),
         "histogram/bins.npy": npy("I", histogram()),
+        **lab_files(),
         "mandelbrot/iterations.npy": npy("B", mandelbrot()),
         "matmul/c.npy": npy("f", matmul()),
         "nbody/accelerations.npy": npy("f", nbody()),

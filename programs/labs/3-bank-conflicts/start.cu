@@ -1,0 +1,25 @@
+// A histogram of the rolls of a 32-sided die. Each thread counts in its own part of shared memory, so only the
+// last step needs an atomic.
+constexpr int THREADS = 128, BINS = 32;
+
+extern "C" __global__ void histogram(int rolls, const unsigned *seeds, unsigned *totals)
+{
+    __shared__ unsigned counts[THREADS][BINS];
+    int t = threadIdx.x;
+    for (int bin = 0; bin < BINS; bin++)
+        counts[t][bin] = 0;
+
+    unsigned random = seeds[blockIdx.x * THREADS + t];
+    for (int roll = 0; roll < rolls; roll++) {
+        random = random * 1664525 + 1013904223;
+        counts[t][random >> 27]++;
+    }
+    __syncthreads();
+
+    // Each warp adds up the counts of its own 32 threads, with a bin for each lane.
+    int bin = t % 32, first = t - bin;
+    unsigned sum = 0;
+    for (int k = 0; k < 32; k++)
+        sum += counts[first + k][bin];
+    atomicAdd(&totals[bin], sum);
+}

@@ -1,0 +1,6 @@
+program: start.cu
+buffers:
+  in: {type: u32, count: 32768, fill: random, range: [0, 999], seed: 7}
+  total: {type: u32, count: 1, fill: 0, expect: total.npy}
+launches:
+  - {kernel: rung5, grid: [16], block: [256], args: [in, total]}

@@ -1,0 +1,6 @@
+program: kernels.ptx
+buffers:
+  in: {type: f32, count: 98304, fill: 1}
+  sums: {type: f32, count: 3072, expect: 32}
+launches:
+  - {kernel: rows, grid: [12], block: [256], args: [in, sums]}
