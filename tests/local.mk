@@ -13,6 +13,7 @@ include tests/check.mk
 include tests/compile.mk
 include tests/config.mk
 include tests/frontend.mk
+include tests/course.mk
 include tests/cuda.mk
 include tests/instructions.mk
 include tests/debug.mk

@@ -5,5 +5,3 @@ check-slurm: simtlab$(EXEEXT)
 	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/with-slurm $(PYTHON) -B $(srcdir)/tests/e2e/slow_slurm.py
 
 .PHONY: check-slurm
-
-include tests/course.mk

@@ -141,7 +141,8 @@ static void multiply(Network &net, int m, int n, int k, cublasOperation_t a_is, 
                      const float *b, float *c)
 {
     const float one = 1, zero = 0;
-    MUST(cublasSgemm(net.blas, a_is, b_is, m, n, k, &one, a, a_is == PLAIN ? m : k, b, b_is == PLAIN ? k : n, &zero, c, m));
+    int a_rows = a_is == PLAIN ? m : k, b_rows = b_is == PLAIN ? k : n;
+    MUST(cublasSgemm(net.blas, a_is, b_is, m, n, k, &one, a, a_rows, b, b_rows, &zero, c, m));
 }
 
 static void forwards(Network &net)
@@ -187,7 +188,8 @@ int main(int argc, char **argv)
         draw_pictures<<<BATCH, PIXELS>>>(step, net.pictures, net.labels);
         forwards(net);
         backwards(net);
-        descend<<<PARAMETER_BLOCKS, THREADS>>>((float *)net.parameters, (float *)net.velocities, (float *)net.gradients);
+        descend<<<PARAMETER_BLOCKS, THREADS>>>((float *)net.parameters, (float *)net.velocities,
+                                               (float *)net.gradients);
         Score score;
         MUST(cudaMemcpy(&score, net.score, sizeof score, cudaMemcpyDeviceToHost));
         total = {total.loss + score.loss, total.right + score.right};

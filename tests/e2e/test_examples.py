@@ -28,8 +28,8 @@ class Examples(Case):
 
     def test_the_data_files_are_those_of_the_reference_script(self):
         self.execute(sys.executable, "-B", PROGRAMS / "references.py", ".")
-        names = sorted(path.relative_to(PROGRAMS) for path in PROGRAMS.glob("*/*.npy"))
-        self.assertEqual(sorted(path.relative_to(self.folder) for path in self.folder.glob("*/*")), names)
+        names = sorted(path.relative_to(PROGRAMS) for path in PROGRAMS.rglob("*.npy"))
+        self.assertEqual(sorted(path.relative_to(self.folder) for path in self.folder.rglob("*.*")), names)
         for name in names:
             self.assertTrue((self.folder / name).read_bytes() == (PROGRAMS / name).read_bytes(), name)
 

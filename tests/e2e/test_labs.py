@@ -24,7 +24,9 @@ class Labs(CompilingCase):
 
     def compile_together(self, labs, name):
         """One run of the compiler in place of six."""
-        self.write("all.cu", "".join(f'namespace lab{lab.name[0]} {{\n#include "{lab}/{name}.cu"\n}}\n' for lab in labs))
+        self.write(
+            "all.cu", "".join(f'namespace lab{lab.name[0]} {{\n#include "{lab}/{name}.cu"\n}}\n' for lab in labs)
+        )
         self.simtlab("cc", "--clang", "-ptx", "all.cu", "-o", f"{name}.ptx")
         return f"{name}.ptx"
 

@@ -19,7 +19,8 @@ static void inserted(void *state, const struct simtlab_cache_access *access, uin
     struct state *own = state;
     own->against_lru += access->set == LRU_LEADER && own->against_lru < MOST_EVIDENCE;
     own->against_lru -= access->set == BIMODAL_LEADER && own->against_lru > -MOST_EVIDENCE;
-    bool is_bimodal = access->set == BIMODAL_LEADER || (access->set != LRU_LEADER && own->against_lru > MOST_EVIDENCE / 2);
+    bool is_bimodal =
+        access->set == BIMODAL_LEADER || (access->set != LRU_LEADER && own->against_lru > MOST_EVIDENCE / 2);
     access->marks[way] = is_bimodal && ++own->insertions % RECENT_EVERY ? 0 : access->tick;
 }
 
