@@ -14,6 +14,7 @@ include tests/compile.mk
 include tests/config.mk
 include tests/frontend.mk
 include tests/course.mk
+include tests/fuzz/local.mk
 include tests/cuda.mk
 include tests/instructions.mk
 include tests/debug.mk

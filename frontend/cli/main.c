@@ -67,8 +67,11 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     int status = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    bool is_flushed = fflush(stdout) == 0;
+    if (is_flushed && !ferror(stdout))
         return status;
-    fprintf(stderr, "error: cannot write to standard output: %s\n", strerror(errno));
+    /* The cause of an earlier failure is no longer known. */
+    fprintf(stderr, "error: cannot write to standard output: %s\n",
+            is_flushed ? "some of it was lost; is the disk full?" : strerror(errno));
     return status ? status : STATUS_BAD_INPUT;
 }

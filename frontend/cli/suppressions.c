@@ -10,8 +10,7 @@
 #include "sim/file.h"
 #include "sim/report/source.h"
 
-#define BLANKS " \t\r"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define BLANKS " \t"
 
 enum { MAX_FILE_BYTES = 1 << 20 };
 
@@ -47,13 +46,8 @@ static bool read_rule(char *line, struct location at, json_t *rules, struct diag
 
 bool suppressions_read(const char *path, json_t *rules, struct diag *diag)
 {
-    size_t size;
-    char *text = file_read(path, MAX_FILE_BYTES, &size, diag);
-    if (!text)
-        return false;
-    char *rest = text + (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0);
-    bool ok = strlen(text) == size ||
-              diag_fail_at(diag, DIAG_BAD_INPUT, (struct location){.file = path}, "this is not text; save it as UTF-8");
+    char *text = file_read_lines(path, MAX_FILE_BYTES, diag), *rest = text;
+    bool ok = text;
     for (struct location at = {.file = path, .line = 1}; ok && rest; at.line++)
         ok = read_rule(strsep(&rest, "\n"), at, rules, diag);
     free(text);

@@ -116,12 +116,17 @@ bool tracing_finish(const struct run_settings *settings, const char *name, struc
     struct trace *trace = trace_open(path, diag);
     if (!trace)
         return false;
-    bool is_empty = !trace_launch_count(trace);
+    bool is_empty = !trace_launch_count(trace), is_cut = trace_is_cut_short(trace);
     off_t whole_bytes = (off_t)trace_whole_bytes(trace);
     trace_close(trace);
     if (is_empty && name) {
         unlink(path);
         fprintf(stderr, "simtlab: warning: no launch was traced, so %s was not written\n", name);
+        return true;
+    }
+    if (is_cut && name && access(name, F_OK) == 0) {
+        fprintf(stderr, "simtlab: warning: the trace was cut short, so %s was kept; this one is %s" PARTIAL_SUFFIX "\n",
+                name, name);
         return true;
     }
     /* A program that was killed may have left part of a chunk. */

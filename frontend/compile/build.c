@@ -203,13 +203,6 @@ static void check_output(const struct build *build, const char *path)
             FAIL(build, path, "this is an input too; give -o another name");
 }
 
-static void copy_out(struct arena *arena, const char *from, const char *to)
-{
-    size_t size = 0;
-    const char *bytes = read_into(arena, from, &size);
-    write_file(arena, to, bytes, size);
-}
-
 static void write_compiled(const struct build *build, const char *source)
 {
     const struct request *request = &build->request;
@@ -217,10 +210,28 @@ static void write_compiled(const struct build *build, const char *source)
     const char *output = request->output ? request->output : usual_output(request, source);
     check_output(build, output);
     const char *made = build_source(build, source);
-    copy_out(arena, made, output);
+    copy_file(arena, made, output);
     if (request->writes_rule)
-        copy_out(arena, text_print(arena, "%s/" SOURCE_RULE, folder_of(arena, made)),
-                 request->rule_path ? request->rule_path : with_extension(arena, output, ".d"));
+        copy_file(arena, text_print(arena, "%s/" SOURCE_RULE, folder_of(arena, made)),
+                  request->rule_path ? request->rule_path : with_extension(arena, output, ".d"));
+}
+
+static void link_and_copy(void *context)
+{
+    struct step *step = context;
+    const char *output = step->output;
+    step->output = step_file(step, basename(output));
+    step->build->route->link(step);
+    fputs(step->messages, stderr);
+    copy_file(step->build->request.arena, step->output, output);
+}
+
+/* A linker removes the earlier program before it writes, so it is not given the real name. */
+static bool link_in(void *context, const char *folder, struct diag *diag)
+{
+    struct step *step = context;
+    step->folder = folder;
+    return arena_run(step->build->request.arena, diag, link_and_copy, step);
 }
 
 /* A link is quick, and reads libraries that nobody lists, so it is not kept. */
@@ -231,8 +242,8 @@ static void write_linked(const struct build *build)
     struct step step = {.build = build, .output = request->output ? request->output : usual};
     check_output(build, step.output);
     step.objects = build_objects(build);
-    build->route->link(&step);
-    fputs(step.messages, stderr);
+    if (!cache_lend_folder(link_in, &step, request->arena->diag))
+        arena_abandon(request->arena);
 }
 
 void build_outputs(const struct build *build)

@@ -259,3 +259,14 @@ bool cache_get(const struct recipe *recipe, char *folder, struct diag *diag)
         return diag_fail(diag, DIAG_BAD_INPUT, "the name %s is too long; set XDG_CACHE_HOME to a shorter one", root);
     return find_entry(recipe, root, list, folder) || make_entry(recipe, root, list, folder, diag);
 }
+
+bool cache_lend_folder(bool (*use)(void *context, const char *folder, struct diag *diag), void *context,
+                       struct diag *diag)
+{
+    char root[PATH_MAX], scratch[PATH_MAX];
+    if (!find_root(root, diag) || !make_scratch(root, scratch, diag))
+        return false;
+    bool ok = use(context, scratch, diag);
+    remove_tree(scratch);
+    return ok;
+}

@@ -20,4 +20,8 @@ struct recipe {
 /* Gives the entry's folder, in PATH_MAX bytes, making it first if need be. A failure to make it is not kept. */
 bool cache_get(const struct recipe *recipe, char *folder, struct diag *diag);
 
+/* Calls `use` with an empty folder, which is removed afterwards or, after a kill, by a later run. */
+bool cache_lend_folder(bool (*use)(void *context, const char *folder, struct diag *diag), void *context,
+                       struct diag *diag);
+
 #endif

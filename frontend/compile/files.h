@@ -8,4 +8,7 @@
 char *read_into(struct arena *arena, const char *path, size_t *size);
 void write_file(struct arena *arena, const char *path, const char *bytes, size_t size);
 
+/* A program stays executable. */
+void copy_file(struct arena *arena, const char *from, const char *to);
+
 #endif

@@ -6,8 +6,6 @@
 #include "sim/debug/debugger.h"
 #include "sim/file.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum { MAX_SCRIPT_BYTES = 16 << 20 };
 
 struct reading {
@@ -33,15 +31,10 @@ static void add_lines(struct script *script, const char *text, struct location a
 
 static void add_file(struct reading *r, const char *path)
 {
-    size_t size = 0;
     free(r->file);
-    if (!(r->file = file_read(path, MAX_SCRIPT_BYTES, &size, r->script->arena.diag)))
+    if (!(r->file = file_read_lines(path, MAX_SCRIPT_BYTES, r->script->arena.diag)))
         arena_abandon(&r->script->arena);
-    if (strlen(r->file) != size)
-        arena_fail(&r->script->arena, DIAG_BAD_INPUT, (struct location){.file = path},
-                   "this is not text; a script has one command a line");
-    size_t mark = strncmp(r->file, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ? 0 : strlen(BYTE_ORDER_MARK);
-    add_lines(r->script, r->file + mark, (struct location){path, 1, 0});
+    add_lines(r->script, r->file, (struct location){path, 1, 0});
 }
 
 static void read_options(void *context)

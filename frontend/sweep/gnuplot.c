@@ -10,7 +10,7 @@
 #include "frontend/sweep/study.h"
 #include "sim/file.h"
 
-enum { LEVEL_TICK_CHARACTERS = 64, MAX_TICK_LABELS = 32 };
+enum { LEVEL_TICK_CHARACTERS = 64, MAX_TICK_LABELS = 32, MAX_PICTURE_BYTES = 64 << 20 };
 
 /* Quotes, backquotes and the like go in octal, so that no text can become a command. A tick's label is a format. */
 static void put_string(FILE *stream, const char *text, bool is_format)
@@ -117,6 +117,18 @@ static void put_script(FILE *stream, const struct chart *chart)
     fputc('\n', stream);
 }
 
+/* gnuplot says nothing of a full disk. */
+static bool is_whole_png(const char *path)
+{
+    static const char ending[] = "IEND\xae\x42\x60\x82";
+    struct diag ignored;
+    size_t size = 0, length = strlen(ending);
+    char *bytes = file_read(path, MAX_PICTURE_BYTES, &size, &ignored);
+    bool is_whole = bytes && size >= length && memcmp(bytes + size - length, ending, length) == 0;
+    free(bytes);
+    return is_whole;
+}
+
 void chart_draw(struct arena *arena, const struct chart *chart, const char *name)
 {
     const char *script = text_print(arena, "%s.gp", name), *picture = text_print(arena, "%s.png", name);
@@ -127,11 +139,15 @@ void chart_draw(struct arena *arena, const struct chart *chart, const char *name
     require(arena, output_commit(&file, arena->diag));
     struct tool_result result;
     const char *argv[] = {"gnuplot", "-d", "-e", text_print(arena, "set output '%s'", temporary), script, NULL};
-    require(arena, tool_run(argv, &result, arena->diag));
-    if (!result.succeeded)
+    bool has_run = tool_run(argv, &result, arena->diag), is_drawn = result.succeeded && is_whole_png(temporary);
+    if (has_run && !result.succeeded)
         diag_fail(arena->diag, DIAG_BAD_INPUT, "gnuplot could not draw %s:\n%s", script, result.output);
+    else if (has_run && !is_drawn)
+        diag_fail(arena->diag, DIAG_BAD_INPUT, "gnuplot wrote only part of %s; is the disk full?", picture);
     free(result.output);
-    require(arena, result.succeeded);
+    if (!is_drawn)
+        remove(temporary);
+    require(arena, is_drawn);
     if (rename(temporary, picture) != 0)
         REFUSE(arena, "cannot write %s: %s", picture, strerror(errno));
 }

@@ -3,6 +3,9 @@
 
 #include "isa/parse/parser.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -11,6 +14,11 @@ static bool is_digit(char c)
 static bool is_word_part(char c)
 {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$';
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static struct location here(const struct parser *p)
@@ -52,6 +60,9 @@ static void skip_blanks(struct parser *p)
                 p->cursor++;
         } else if (c[0] == '/' && c[1] == '*') {
             skip_block_comment(p);
+        } else if (c == p->line_start && starts_with(c, BYTE_ORDER_MARK)) {
+            /* Not only on the first line, since files are linked by putting them end to end. */
+            p->line_start = p->cursor += strlen(BYTE_ORDER_MARK);
         } else {
             return;
         }
@@ -96,6 +107,8 @@ static const char *symbol_end(struct parser *p)
     if (*c == '#')
         parse_fail(p, here(p),
                    "'#' lines are not PTX; compile CUDA source with nvcc -ptx, or run macros through cpp -P");
+    if (starts_with(c, NO_BREAK_SPACE))
+        parse_fail(p, here(p), "this is a no-break space, as in text copied from a web page; retype it");
     if (*c <= ' ' || *c > '~')
         parse_fail(p, here(p), "byte 0x%02x cannot appear in PTX, which is plain ASCII text; save it as ASCII or UTF-8",
                    (uint8_t)*c);
@@ -132,13 +145,10 @@ static struct token scan(struct parser *p)
 
 void lexer_start(struct parser *p, const char *text, size_t size)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     while (size && !text[size - 1])
         size--;
     p->cursor = arena_text(p->arena, text, size);
     p->end = p->cursor + size;
-    if (!strncmp(p->cursor, byte_order_mark, strlen(byte_order_mark)))
-        p->cursor += strlen(byte_order_mark);
     p->line_start = p->cursor;
     p->line = 1;
     p->token = scan(p);

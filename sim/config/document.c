@@ -101,6 +101,8 @@ static bool fail_syntax(struct reader *reader)
         diag_append(diag, " %s from line %zu", parser->context, parser->context_mark.line + 1);
     if (line_has(reader, parser->problem_mark.line, "\t"))
         diag_append(diag, "; this line has a tab, and YAML is indented with spaces only");
+    else if (line_has(reader, parser->problem_mark.line, "```"))
+        diag_append(diag, "; this line is Markdown's fence round the YAML, so remove it");
     else if (line_has(reader, parser->problem_mark.line, "\u00a0") ||
              line_has(reader, parser->problem_mark.line - 1, "\u00a0"))
         diag_append(diag, "; there is a no-break space on this line or the one before, so retype their spaces");

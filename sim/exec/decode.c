@@ -198,7 +198,7 @@ static void decode_instruction(struct decoder *d, uint32_t index, enum vector_ba
         return;
     }
     decode_operands(d, op);
-    if (kind_of(instruction) == KIND_MOVE)
+    if (kind_of(instruction) == KIND_MOVE && source_count(instruction))
         decode_move(d, op);
     if (kind_of(instruction) <= KIND_HINT)
         choose_handler(op, backend);

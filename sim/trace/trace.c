@@ -188,6 +188,13 @@ bool trace_is_complete(const struct trace *trace)
     return trace->is_complete;
 }
 
+bool trace_is_cut_short(const struct trace *trace)
+{
+    struct stat status;
+    return (trace->launches.count && !trace->launches.items[trace->launches.count - 1]->result) ||
+           (fstat(trace->descriptor, &status) == 0 && (uint64_t)status.st_size > trace->next_offset);
+}
+
 uint64_t trace_whole_bytes(const struct trace *trace)
 {
     return trace->next_offset;

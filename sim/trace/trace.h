@@ -91,6 +91,7 @@ void trace_trim(struct trace *trace);
 
 const struct diag *trace_damage(const struct trace *trace); /* NULL if none has been met */
 bool trace_is_complete(const struct trace *trace);          /* its writer has ended it */
+bool trace_is_cut_short(const struct trace *trace);         /* it stops within a launch or a chunk */
 uint64_t trace_whole_bytes(const struct trace *trace);      /* up to the end of the last whole chunk */
 const struct config *trace_config(const struct trace *trace);
 uint32_t trace_launch_count(const struct trace *trace);
