@@ -23,6 +23,7 @@ pkgconfig_DATA = simtlab.pc
 include isa/local.mk
 include sim/local.mk
 include sim/timing/local.mk
+include sim/jit/local.mk
 include sim/texture/local.mk
 include sim/exec/tensor/local.mk
 include sim/config/local.mk

@@ -66,6 +66,21 @@ AS_IF([test "$have_clang" = yes], [], [test "$with_opencl" = yes], [AC_MSG_ERROR
   [with_opencl=no])
 SIMTLAB_OPTIONAL([opencl], [OPENCL], [OpenCL], [the OpenCL driver], [ with its headers, and clang])
 
+# LLVM is not linked: the JIT loads it, by the name under which it will stay, when a kernel is hot.
+AC_ARG_WITH([jit], [AS_HELP_STRING([--without-jit], [leave out the JIT])])
+AC_ARG_VAR([LLVM_CONFIG], [llvm-config of LLVM 19, for the JIT])
+AC_PATH_PROGS([LLVM_CONFIG], [llvm-config-19 llvm-config], [false])
+have_jit=no
+AS_IF([test "$with_jit" != no && test "$host_cpu" = x86_64 && "$LLVM_CONFIG" --version | grep -q '^19\.' &&
+       test -f "$("$LLVM_CONFIG" --includedir)/llvm-c/LLJIT.h"], [
+  have_jit=yes
+  llvm_library=$(realpath "$("$LLVM_CONFIG" --link-shared --libfiles)")
+  AC_SUBST([LLVM_CPPFLAGS], ["-isystem $("$LLVM_CONFIG" --includedir) -DLLVM_LIBRARY='\"$llvm_library\"'"])],
+  [test "$with_jit" = yes], [AC_MSG_ERROR([--with-jit needs x86-64 and LLVM 19 with its headers])],
+  [left_out="$left_out
+  the JIT (needs x86-64 and LLVM 19 with its headers)"])
+AM_CONDITIONAL([HAVE_JIT], [test "$have_jit" = yes])
+
 AM_PATH_PYTHON([3.8], [], [PYTHON=:; left_out="$left_out
   the end-to-end tests and make bench (need python3)"])
 AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != :])

@@ -52,6 +52,7 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
                                                               .threads = settings->threads,
                                                               .max_instructions = settings->max_instructions,
                                                               .backend = settings->backend,
+                                                              .engine = settings->engine,
                                                               .progress = on_progress,
                                                               .progress_context = runner};
     const struct check_options checking = {.skips_bad_accesses = true};

@@ -19,6 +19,7 @@ struct run_settings {
     bool shuffles;
     uint32_t threads;
     enum vector_backend backend;
+    enum executor engine;
     bool functional, cold_caches, no_contraction;
     bool in_program;   /* its launches are a program's, and may be very many */
     bool reports;      /* print one after each launch */

@@ -6,6 +6,6 @@ TIDY_FILES = $$(git ls-files '*.c')
 TIDY_NODES = 20000
 tidy:
 	@cd $(srcdir) && printf '%s\n' $(TIDY_FILES) | xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- \
-	  -std=c11 -I. $(DEFS) $(AM_CPPFLAGS) $(SDL_CFLAGS) -DVECTOR_BACKEND=portable \
+	  -std=c11 -I. $(DEFS) $(AM_CPPFLAGS) $(SDL_CFLAGS) $(LLVM_CPPFLAGS) -DVECTOR_BACKEND=portable \
 	  -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 .PHONY: tidy

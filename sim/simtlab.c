@@ -104,6 +104,11 @@ simtlab_status simtlab_set_option(simtlab_gpu *gpu, simtlab_option option, uint6
     case SIMTLAB_COLD_CACHES: gpu->options.cold_caches = value != 0; return SIMTLAB_OK;
     case SIMTLAB_NO_CONTRACTION: gpu->options.no_contraction = value != 0; return SIMTLAB_OK;
     case SIMTLAB_MAX_INSTRUCTIONS: gpu->options.max_instructions = value; return SIMTLAB_OK;
+    case SIMTLAB_ENGINE:
+        if (value >= EXECUTOR_COUNT)
+            return status_of(gpu, diag_fail(&gpu->diag, DIAG_BAD_INPUT, "there is no engine %" PRIu64, value));
+        gpu->options.engine = (enum executor)value;
+        return SIMTLAB_OK;
     case SIMTLAB_THREADS:
         if (value > UINT16_MAX)
             return status_of(gpu, diag_fail(&gpu->diag, DIAG_BAD_INPUT, "%" PRIu64 " threads are too many", value));

@@ -33,8 +33,15 @@ typedef enum simtlab_option {
     SIMTLAB_THREADS = 1,          /* host threads; 0: one per core */
     SIMTLAB_COLD_CACHES = 2,      /* 1: empty the L2 before each launch */
     SIMTLAB_MAX_INSTRUCTIONS = 3, /* warp instructions per launch; 0: no limit */
-    SIMTLAB_NO_CONTRACTION = 4    /* 1: round every mul and add as written, in kernels that have not been used yet */
+    SIMTLAB_NO_CONTRACTION = 4,   /* 1: round every mul and add as written, in kernels that have not been used yet */
+    SIMTLAB_ENGINE = 5            /* a simtlab_engine, for functional mode */
 } simtlab_option;
+
+typedef enum simtlab_engine {
+    SIMTLAB_ENGINE_AUTO = 0, /* compile a kernel once it is hot */
+    SIMTLAB_ENGINE_INTERPRETER = 1,
+    SIMTLAB_ENGINE_JIT = 2 /* a launch fails where there is none */
+} simtlab_engine;
 
 /* NULL only if the host is out of memory. Destroying a GPU frees its modules and memory. */
 simtlab_gpu *simtlab_create(void);

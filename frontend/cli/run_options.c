@@ -5,6 +5,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "sim/jit/jit.h"
+
 enum { MAX_THREADS = 1024 };
 
 const struct option_group chip_options = {
@@ -28,6 +30,8 @@ const struct option_group simulation_options = {
          "run blocks and warps in another legal order, the\nsame for each seed, to show what depends on it"},
         {"--max-instructions", "N", "stop a launch after N warp instructions\n(default: 1e10; 0: no limit)"},
         {"--backend", "portable|avx2|avx512", "the host's vector code\n(default: the best that it has)"},
+        {"--engine", "auto|interpreter|jit",
+         "what runs untimed launches (default: auto, which\ncompiles a kernel once it is hot)"},
         {"--quiet", NULL, "print errors only: no report, no progress bar"},
         {0},
     },
@@ -40,6 +44,15 @@ static bool read_backend(const char *name, enum vector_backend *backend, struct 
             return vector_backend_available(*backend) ||
                    diag_fail(diag, DIAG_BAD_INPUT, "this host cannot run --backend %s; leave the option out", name);
     return diag_fail(diag, DIAG_BAD_INPUT, "--backend must be portable, avx2 or avx512, not '%s'", name);
+}
+
+static bool read_engine(const char *name, struct run_settings *settings, struct diag *diag)
+{
+    static const char *const names[EXECUTOR_COUNT] = {"auto", "interpreter", "jit"};
+    for (settings->engine = 0; settings->engine < EXECUTOR_COUNT; settings->engine++)
+        if (strcasecmp(name, names[settings->engine]) == 0)
+            return settings->engine != EXECUTOR_JIT || jit_is_available(settings->backend, diag);
+    return diag_fail(diag, DIAG_BAD_INPUT, "--engine must be auto, interpreter or jit, not '%s'", name);
 }
 
 static bool read_simulation(const struct command_line *line, struct run_settings *settings, struct diag *diag)
@@ -56,8 +69,9 @@ static bool read_simulation(const struct command_line *line, struct run_settings
         !option_count(line, "--max-instructions", 0, UINT64_MAX, &settings->max_instructions, diag))
         return false;
     settings->threads = (uint32_t)threads;
-    const char *backend = option_value(line, "--backend");
-    return !backend || read_backend(backend, &settings->backend, diag);
+    const char *backend = option_value(line, "--backend"), *engine = option_value(line, "--engine");
+    return (!backend || read_backend(backend, &settings->backend, diag)) &&
+           (!engine || read_engine(engine, settings, diag));
 }
 
 /* A copy of the first `length` characters without the spaces around them; NULL if the host is out of memory. */

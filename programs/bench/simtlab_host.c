@@ -22,15 +22,19 @@ static struct host open_host(const char *config, const char *mode, const char *t
 {
     char *end = NULL;
     uint64_t thread_count = strtoull(threads, &end, 10);
-    bool functional = strcmp(mode, "functional") == 0;
+    simtlab_engine engine = !strcmp(mode, "jit")           ? SIMTLAB_ENGINE_JIT
+                            : !strcmp(mode, "interpreter") ? SIMTLAB_ENGINE_INTERPRETER
+                                                           : SIMTLAB_ENGINE_AUTO;
+    bool functional = engine != SIMTLAB_ENGINE_AUTO || strcmp(mode, "functional") == 0;
     if (*end || (!functional && strcmp(mode, "timing") != 0))
-        bench_fail("MODE is functional or timing, and THREADS is a number");
+        bench_fail("MODE is functional, interpreter, jit or timing, and THREADS is a number");
     struct host host = {.gpu = simtlab_create()};
     if (!host.gpu)
         bench_fail("out of memory");
     must(&host, simtlab_configure(host.gpu, config));
     must(&host, simtlab_set_option(host.gpu, SIMTLAB_FUNCTIONAL, functional));
     must(&host, simtlab_set_option(host.gpu, SIMTLAB_THREADS, thread_count));
+    must(&host, simtlab_set_option(host.gpu, SIMTLAB_ENGINE, engine));
     return host;
 }
 
@@ -70,7 +74,7 @@ static void print_counter(const struct host *host, const char *name)
 int main(int argc, char **argv)
 {
     if (argc != 7)
-        bench_fail("usage: %s FOLDER NAME SIZE CONFIG functional|timing THREADS", argv[0]);
+        bench_fail("usage: %s FOLDER NAME SIZE CONFIG MODE THREADS", argv[0]);
     struct host host = open_host(argv[4], argv[5], argv[6]);
     struct problem problem = problem_create(argv[2], argv[3]);
     upload(&host, &problem, argv[1]);

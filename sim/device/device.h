@@ -23,6 +23,10 @@ enum vector_backend { BACKEND_BEST, BACKEND_PORTABLE, BACKEND_AVX2, BACKEND_AVX5
 /* "best", "portable", "avx2", "avx512" */
 extern const char *const vector_backend_names[BACKEND_COUNT];
 bool vector_backend_available(enum vector_backend backend);
+enum vector_backend vector_backend_best(void);
+
+/* What runs functional launches that nobody observes. */
+enum executor { EXECUTOR_AUTO, EXECUTOR_INTERPRETER, EXECUTOR_JIT, EXECUTOR_COUNT };
 
 struct launch_progress {
     const char *kernel_name;
@@ -43,7 +47,8 @@ struct device_options {
     uint64_t heap_bytes;       /* for malloc in kernels, up to MAX_HEAP_BYTES, read at its first use; 0: the default */
     uint64_t max_instructions; /* warp instructions per launch; 0: no limit */
     enum vector_backend backend; /* applies to kernels that are looked up after it is set */
-    FILE *output;                /* of the device's printf; NULL: stdout */
+    enum executor engine;
+    FILE *output; /* of the device's printf; NULL: stdout */
     /* Called on the launching thread, many times a second. Returning false ends the launch with DIAG_INTERRUPTED. */
     bool (*progress)(void *context, const struct launch_progress *progress);
     void *progress_context;
@@ -140,6 +145,9 @@ const struct kernel_info *kernel_info(const struct kernel *kernel);
 
 /* Lists the kernel's PTX with reconvergence points and, beside it, the machine form for this device's chip. */
 void kernel_disassemble(const struct kernel *kernel, FILE *stream);
+
+/* For the JIT's own view of it. */
+const struct code *kernel_code(const struct kernel *kernel);
 
 /* What kernels have launched, in the order in which it must run. All zero is none. */
 struct descendants {

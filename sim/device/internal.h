@@ -4,6 +4,7 @@
 
 #include "sim/device/brood.h"
 #include "sim/device/device.h"
+#include "sim/jit/jit.h"
 #include "sim/plugin/observing.h"
 #include "sim/timing/timing.h"
 
@@ -38,6 +39,7 @@ struct kernel {
     const struct function *function;
     const struct code *code;
     const struct machine *machine;
+    struct translation *translations;
 };
 
 #endif

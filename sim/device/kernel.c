@@ -152,6 +152,11 @@ const struct kernel_info *kernel_info(const struct kernel *kernel)
     return &kernel->info;
 }
 
+const struct code *kernel_code(const struct kernel *kernel)
+{
+    return kernel->code;
+}
+
 void kernel_disassemble(const struct kernel *kernel, FILE *stream)
 {
     const struct kernel_info *info = &kernel->info;

@@ -177,6 +177,13 @@ static bool run_with_timing(struct device *device, const struct launch *launch, 
     return finished;
 }
 
+static bool run_without_timing(const struct launch *launch, struct run *run)
+{
+    if (run->options->engine == EXECUTOR_INTERPRETER || run->options->pilot || run->grid->observer_count)
+        return run_functionally(run, NULL);
+    return jit_run(&launch->kernel->translations, run);
+}
+
 static void summarise(const struct config *config, const struct run *run, struct launch_result *result)
 {
     uint64_t *counters = result->total.counters;
@@ -206,8 +213,8 @@ static bool run_grid(struct device *device, const struct launch *launch, struct 
     if (grid->observer_count)
         observers_subscribe(grid);
     NOTIFY(grid, launch_started, grid);
-    bool finished =
-        device->options.functional ? run_functionally(&run, NULL) : run_with_timing(device, launch, grid, &run, result);
+    bool finished = device->options.functional ? run_without_timing(launch, &run)
+                                               : run_with_timing(device, launch, grid, &run, result);
     NOTIFY(grid, launch_ended, grid, finished ? NULL : diag);
     fesetenv(&host_environment);
     fflush(grid->output);

@@ -106,6 +106,9 @@ void device_unload(struct device *device, struct loaded_module *module)
     for (uint32_t v = module->addresses ? module->module->variables.count : 0; v-- > 0;)
         if (module->addresses[v])
             memory_free(&device->memory, memory_find(&device->memory, module->addresses[v]));
+    for (uint32_t f = 0; module->kernels && f < module->module->functions.count; f++)
+        if (module->kernels[f])
+            jit_forget(module->kernels[f]->translations);
     module_free(module->module);
     free(module);
 }

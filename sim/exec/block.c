@@ -6,6 +6,8 @@
 #include "sim/exec/observer.h"
 
 enum { VECTOR_ALIGNMENT = 64, RESERVED_SHARED_END = 288 };
+/* Compiled code moves whole rows of shared memory, even if the lanes that are switched off lie outside it. */
+enum { SHARED_MARGIN = 16 * LANES };
 
 struct dim3 thread_index(const struct warp *warp, uint32_t lane)
 {
@@ -116,8 +118,8 @@ static bool create_warp(struct block *block, uint32_t index, char *specials)
 struct block *block_create(const struct grid *grid)
 {
     uint32_t warp_count = divide_up(dim3_volume(grid->block_size), grid->config->warp_size);
-    size_t header_bytes = sizeof(struct block) + warp_count * sizeof(struct warp);
-    size_t shared_bytes = round_up(grid->shared_bytes, VECTOR_ALIGNMENT);
+    size_t header_bytes = sizeof(struct block) + warp_count * sizeof(struct warp) + SHARED_MARGIN;
+    size_t shared_bytes = round_up(grid->shared_bytes, VECTOR_ALIGNMENT) + SHARED_MARGIN;
     size_t special_bytes = grid->code->special_bytes * (grid->config->warp_size / LANES);
     struct block *block = calloc(1, header_bytes + VECTOR_ALIGNMENT + shared_bytes + warp_count * special_bytes);
     if (!block)
@@ -145,6 +147,7 @@ void block_destroy(struct block *block)
         free(warp->kernel_frame);
         free(warp->paths);
     }
+    free(block->workspace);
     free(block);
 }
 
@@ -157,7 +160,7 @@ static void start_warp(struct warp *warp, uint64_t threads_left)
     warp->path_count = warp->alive != 0;
     warp->counted = warp->awaiting_lanes = warp->clock = 0;
     warp->loops = warp->futile_checks = warp->local_used = 0;
-    warp->polled = warp->wrote = false;
+    warp->polled = warp->wrote = warp->is_compiled = false;
     memset(warp->last_errors, 0, sizeof warp->last_errors);
     warp->kernel_frame->local_top = warp->block->grid->code->program->routines.items[0].function->frame_bytes;
     /* This only clears: the room was made with the block. */

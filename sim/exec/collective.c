@@ -169,23 +169,30 @@ static bool needs_other_lanes(const struct warp *warp, const struct op *op, lane
     return false;
 }
 
-bool execute_collective(struct warp *warp, const struct op *op, lanemask enabled)
+bool collective_run_alone(struct warp *warp, const struct op *op, lanemask enabled)
 {
-    struct path *path = warp->current;
-    if (needs_other_lanes(warp, op, enabled)) {
-        if (enabled != path->mask)
-            path_split(warp, path, path->mask & ~enabled)->pc++;
-        path->state = PATH_AT_COLLECTIVE;
-        warp->block->progressed = true;
-        collective_retry(warp);
-        return true;
-    }
+    if (needs_other_lanes(warp, op, enabled))
+        return false;
     NOTIFY(warp->block->grid, lanes_met, warp, enabled);
     for (uint32_t half = 0; op->instruction->result_count && half < warp->half_count; half++) {
         struct meeting meeting = {0};
         bring(&meeting, &warp->halves[half], op, half_of(enabled, half));
         take(&meeting, &warp->halves[half], op, half_of(enabled, half));
     }
-    path->pc++;
+    return true;
+}
+
+bool execute_collective(struct warp *warp, const struct op *op, lanemask enabled)
+{
+    struct path *path = warp->current;
+    if (collective_run_alone(warp, op, enabled)) {
+        path->pc++;
+        return true;
+    }
+    if (enabled != path->mask)
+        path_split(warp, path, path->mask & ~enabled)->pc++;
+    path->state = PATH_AT_COLLECTIVE;
+    warp->block->progressed = true;
+    collective_retry(warp);
     return true;
 }

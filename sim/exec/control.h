@@ -1,10 +1,13 @@
-/* control.h: what the parts of the interpreter that move lanes around share. Private to sim/exec.
+/* control.h: what the parts of the interpreter that move lanes around share. Private to sim/exec and sim/jit.
  * Functions that execute an instruction take warp->current with its pc still at that instruction, and the lanes
  * whose guard is true, of which there is at least one. They return false after a fault. */
 #ifndef SIM_EXEC_CONTROL_H
 #define SIM_EXEC_CONTROL_H
 
 #include "sim/exec/warp.h"
+
+/* warp.c */
+bool execute_control(struct warp *warp, const struct op *op, lanemask enabled);
 
 /* paths.c */
 /* Moves some of a path's lanes to a new path like it, which will run first. Others' pointers stay valid. */
@@ -51,10 +54,13 @@ void barrier_recount(struct warp *warp);
 
 /* collective.c */
 bool execute_collective(struct warp *warp, const struct op *op, lanemask enabled);
+/* Gives the lanes their results and moves no path; or returns false, if they have to wait for others. */
+bool collective_run_alone(struct warp *warp, const struct op *op, lanemask enabled);
 void collective_retry(struct warp *warp);
 
 /* progress.c: at a backward branch of warp->current. Returns whether the warp should let others run. */
 bool check_progress(struct warp *warp);
+enum { LOOPS_PER_CHECK = 1 << 16 }; /* of those that watch no memory */
 
 /* block.c */
 void refresh_clocks(struct lanes *lanes);

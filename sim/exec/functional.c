@@ -113,6 +113,7 @@ static bool run_block(struct worker *worker, struct block *block)
     struct runner *runner = &worker->runner;
     const struct run *run = worker->team->run;
     const struct pilot *pilot = run->options->pilot;
+    const struct accelerator *accelerator = run->accelerator;
     bool shuffles = run->options->shuffles;
     uint64_t limit = run->options->max_instructions;
     uint64_t turn = limit ? min_u64(limit, BLOCK_TURN) : BLOCK_TURN, end = runner->warp_instructions + turn;
@@ -123,7 +124,9 @@ static bool run_block(struct worker *worker, struct block *block)
             if (!warp->current || runner->warp_instructions > end)
                 continue;
             uint64_t budget = shuffles ? shuffled_turn(worker, i, min_u64(turn, WARP_TURN)) : min_u64(turn, WARP_TURN);
-            enum step step = pilot ? pilot->run_warp(pilot->context, worker, warp, budget) : warp_run(warp, budget);
+            enum step step = pilot         ? pilot->run_warp(pilot->context, worker, warp, budget)
+                             : accelerator ? accelerator->run_warp(accelerator->context, warp, budget)
+                                           : warp_run(warp, budget);
             if (step == STEP_FAULT)
                 return fail(worker, block->number);
             working |= step == STEP_RAN;
@@ -187,6 +190,8 @@ static void collect(struct worker *worker)
 static bool report_progress(struct worker *worker)
 {
     const struct run *run = worker->team->run;
+    if (run->accelerator)
+        run->accelerator->review(run->accelerator->context, LOAD(run->blocks_done), LOAD(run->warp_instructions));
     return run_report_progress(run, LOAD(run->blocks_done), LOAD(run->warp_instructions), &worker->runner.fault) ||
            fail(worker, UINT64_MAX);
 }

@@ -35,6 +35,14 @@ bool vector_backend_available(enum vector_backend backend)
     return backend <= BACKEND_PORTABLE;
 }
 
+enum vector_backend vector_backend_best(void)
+{
+    enum vector_backend backend = BACKEND_COUNT - 1;
+    while (!vector_backend_available(backend))
+        backend--;
+    return backend;
+}
+
 bool evaluate_by_lane(struct lanes *lanes, const struct op *op, uint32_t mask)
 {
     const struct instruction *instruction = op->instruction;
@@ -150,8 +158,7 @@ void choose_handler(struct op *op, enum vector_backend backend)
 {
     const struct instruction *instruction = op->instruction;
     if (backend == BACKEND_BEST)
-        for (backend = BACKEND_COUNT - 1; !vector_backend_available(backend);)
-            backend--;
+        backend = vector_backend_best();
     if (uses_image(instruction)) {
         op->run = choose_image_handler(op, backend);
         return;

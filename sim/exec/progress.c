@@ -32,7 +32,7 @@ static uint64_t fingerprint(const struct warp *warp, const struct path *path)
         hash = mix_bytes(hash, frame->registers[half], warp->block->grid->code->layouts[frame->routine].register_bytes);
         hash = mix_bytes(hash, warp->halves[half].local, (size_t)frame->local_top * LANES);
     }
-    return hash;
+    return mix_bytes(hash, warp->scalars, warp->scalar_bytes);
 }
 
 /* Sends the current path to the back of the line. Returns whether another was ready. */

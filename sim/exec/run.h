@@ -4,6 +4,13 @@
 
 #include "sim/exec/warp.h"
 
+/* Runs functional mode's warps in place of warp_run, with the same effect. */
+struct accelerator {
+    void *context;
+    enum step (*run_warp)(void *context, struct warp *warp, uint64_t budget);        /* on any host thread */
+    void (*review)(void *context, uint64_t blocks_done, uint64_t warp_instructions); /* often, on the launching one */
+};
+
 struct run {
     const struct grid *grid;
     const struct device_options *options;
@@ -13,6 +20,7 @@ struct run {
     bool needed_independent_threads;
     bool exceeded_capacity; /* blocks waited for others that the chip had no room to start */
     struct diag *diag;
+    const struct accelerator *accelerator; /* may be NULL */
 };
 
 /* The host threads that it may use. */

@@ -1,31 +1,9 @@
 /* The interpreter's loop, and branches. */
 #include "sim/exec/warp.h"
 
-#include "sim/exec/control.h"
 #include "sim/exec/fault.h"
 #include "sim/exec/observer.h"
-
-static inline void enter_frame(struct warp *warp, const struct frame *frame)
-{
-    for (uint32_t half = 0; half < warp->half_count; half++) {
-        warp->halves[half].banks[BANK_FRAME] = frame->registers[half];
-        warp->halves[half].local_base = frame->local_base;
-        warp->halves[half].local_top = frame->local_top;
-    }
-}
-
-static inline uint32_t guard_of(const struct lanes *lanes, const struct op *op)
-{
-    return *(const uint32_t *)(lanes->banks[BANK_FRAME] + op->guard_offset) ^ op->guard_flip;
-}
-
-static inline lanemask enabled_lanes(const struct warp *warp, const struct op *op, lanemask active)
-{
-    if (!op->guarded)
-        return active;
-    lanemask upper = active >> LANES ? (lanemask)guard_of(&warp->halves[1], op) << LANES : 0;
-    return active & (upper | guard_of(&warp->halves[0], op));
-}
+#include "sim/exec/stretch.h"
 
 /* The common case: 32 lanes that nobody watches. */
 static inline bool run_ops(struct lanes *lanes, const struct op *op, const struct op *end, uint32_t active)
@@ -141,7 +119,7 @@ static void execute_sleep(struct warp *warp, const struct op *op, lanemask enabl
     warp->current->pc++;
 }
 
-static bool execute_control(struct warp *warp, const struct op *op, lanemask enabled)
+bool execute_control(struct warp *warp, const struct op *op, lanemask enabled)
 {
     switch (kind_of(op->instruction)) {
     case KIND_COLLECTIVE: return execute_collective(warp, op, enabled);
@@ -151,12 +129,6 @@ static bool execute_control(struct warp *warp, const struct op *op, lanemask ena
     case KIND_SLEEP: execute_sleep(warp, op, enabled); return true;
     default: return (op->instruction->op == OP_bra ? execute_branch : execute_indexed_branch)(warp, op, enabled);
     }
-}
-
-/* Lanes leave a loop one by one, so a warp that spins is noticed when its turn of the loop ends. */
-static inline bool is_due_for_check(struct warp *warp)
-{
-    return warp->polled || ++warp->loops % (1U << 16) == 0;
 }
 
 enum step warp_run(struct warp *warp, uint64_t budget)
@@ -174,7 +146,7 @@ enum step warp_run(struct warp *warp, uint64_t budget)
         uint32_t length = first->stretch_end - path->pc, last_pc = first->stretch_end - 1;
         lanemask active = path->mask;
         executed += length;
-        by_threads += length * (active == ALL_LANES ? LANES : count_bits(active));
+        by_threads += length * lane_count(active);
         warp->polled |= first->polls;
         if (!(plain ? run_ops(warp->halves, first, data_end, (uint32_t)active)
                     : run_ops_in_full(warp, first, data_end, active))) {
@@ -186,25 +158,8 @@ enum step warp_run(struct warp *warp, uint64_t budget)
         lanemask enabled = last->run ? 0 : enabled_lanes(warp, last, active);
         if (!plain && !last->run && grid->watchers && grid->watchers[last_pc])
             announce(warp, last, enabled, NULL);
-
-        bool stays_whole = !enabled || (enabled == active && last->target != NO_INDEX);
-        if (stays_whole) {
-            path->pc = enabled ? last->target : last_pc + 1;
-        } else if (!execute_control(warp, last, enabled)) {
-            step = STEP_FAULT;
-            break;
-        }
-        bool loops = enabled && (last->target <= last_pc || last->instruction->op == OP_brx);
-        if (loops && is_due_for_check(warp) && check_progress(warp))
-            step = STEP_SPINNING;
-        if (!stays_whole || step == STEP_SPINNING || (path->join && path->join->pc == path->pc) ||
-            (active != warp->alive && ops[path->pc].needs_whole_warp)) {
-            warp_settle(warp);
-            if (!warp->current)
-                break;
-            enter_frame(warp, warp->current->frame);
-        }
-    } while (executed < budget && step == STEP_RAN);
+        step = end_stretch(warp, ops, last_pc, enabled);
+    } while (executed < budget && step == STEP_RAN && warp->current);
     warp->block->runner->warp_instructions += executed;
     warp->block->runner->thread_instructions += by_threads;
     return step;

@@ -111,6 +111,10 @@ struct warp {
     lanemask awaiting_lanes;
     uint8_t last_errors[MAX_WARP_SIZE]; /* of the device runtime, by lane */
     void *owner;                        /* for whoever schedules it */
+    /* For the JIT. While is_compiled, some of the kernel's registers are in `scalars` instead of its frame. */
+    bool is_compiled;
+    uint32_t scalar_bytes;
+    char *scalars;
 };
 
 struct barrier {
@@ -129,8 +133,9 @@ struct block {
     struct barrier barriers[BARRIER_COUNT];
     uint32_t barriers_used; /* a bit each */
     uint32_t live_halves, warp_count;
-    uint32_t woken;  /* a bit per warp that a barrier has released; the scheduler clears it */
-    bool progressed; /* since the last watch for a stalemate began */
+    uint32_t woken;              /* a bit per warp that a barrier has released; the scheduler clears it */
+    bool progressed;             /* since the last watch for a stalemate began */
+    struct workspace *workspace; /* the JIT's, from malloc; or NULL */
     struct block *next;
     struct warp warps[];
 };

@@ -1,0 +1,62 @@
+/* stretch.h: what happens before and after a stretch's data instructions, for the interpreter and the JIT alike. */
+#ifndef SIM_EXEC_STRETCH_H
+#define SIM_EXEC_STRETCH_H
+
+#include "sim/exec/control.h"
+
+static inline void enter_frame(struct warp *warp, const struct frame *frame)
+{
+    for (uint32_t half = 0; half < warp->half_count; half++) {
+        warp->halves[half].banks[BANK_FRAME] = frame->registers[half];
+        warp->halves[half].local_base = frame->local_base;
+        warp->halves[half].local_top = frame->local_top;
+    }
+}
+
+static inline uint32_t guard_of(const struct lanes *lanes, const struct op *op)
+{
+    return *(const uint32_t *)(lanes->banks[BANK_FRAME] + op->guard_offset) ^ op->guard_flip;
+}
+
+static inline lanemask enabled_lanes(const struct warp *warp, const struct op *op, lanemask active)
+{
+    if (!op->guarded)
+        return active;
+    lanemask upper = active >> LANES ? (lanemask)guard_of(&warp->halves[1], op) << LANES : 0;
+    return active & (upper | guard_of(&warp->halves[0], op));
+}
+
+static inline uint32_t lane_count(lanemask lanes)
+{
+    return lanes == ALL_LANES ? LANES : count_bits(lanes);
+}
+
+/* Lanes leave a loop one by one, so a warp that spins is noticed when its turn of the loop ends. */
+static inline bool is_due_for_check(struct warp *warp)
+{
+    return warp->polled || ++warp->loops % LOOPS_PER_CHECK == 0;
+}
+
+/* Takes warp->current past `last`, for which `enabled` is 0 unless it is a control instruction, and chooses the path
+ * that runs next. */
+ALWAYS_INLINE enum step end_stretch(struct warp *warp, const struct op *ops, uint32_t last_pc, lanemask enabled)
+{
+    struct path *path = warp->current;
+    const struct op *last = &ops[last_pc];
+    lanemask active = path->mask;
+    bool stays_whole = !enabled || (enabled == active && last->target != NO_INDEX);
+    path->pc = !stays_whole ? last_pc : enabled ? last->target : last_pc + 1;
+    if (!stays_whole && !execute_control(warp, last, enabled))
+        return STEP_FAULT;
+    bool loops = enabled && (last->target <= last_pc || last->instruction->op == OP_brx);
+    bool spins = loops && is_due_for_check(warp) && check_progress(warp);
+    if (!stays_whole || spins || (path->join && path->join->pc == path->pc) ||
+        (active != warp->alive && ops[path->pc].needs_whole_warp)) {
+        warp_settle(warp);
+        if (warp->current)
+            enter_frame(warp, warp->current->frame);
+    }
+    return spins ? STEP_SPINNING : STEP_RAN;
+}
+
+#endif
