@@ -16,7 +16,7 @@ libsim_la_LIBADD = libisa.la libvector_portable.la $(YAML_LIBS) $(JANSSON_LIBS) 
 # One source, built once for each instruction set.
 vector_sources = sim/exec/vector/approximate.c sim/exec/vector/texture.c \
 	sim/exec/vector/access.c sim/exec/vector/arithmetic.c sim/exec/vector/comparison.c sim/exec/vector/lanes.h \
-	sim/exec/vector/matrix.c
+	sim/exec/vector/atomic.c sim/exec/vector/collective.c sim/exec/vector/matrix.c sim/exec/vector/region.h
 vector_flags = $(AM_CFLAGS) -ftree-vectorize -fno-trapping-math $(PEEL_LOOPS)
 
 noinst_LTLIBRARIES += libvector_portable.la

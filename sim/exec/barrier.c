@@ -44,15 +44,14 @@ static void let_pass(struct warp *warp, struct path *path, lanemask lanes)
 }
 
 /* The usual case, which needs none of the work on paths. */
-static bool is_whole_at_plain_barrier(const struct warp *warp, uint32_t id)
+static inline bool is_whole_at_plain_barrier(const struct warp *warp, uint32_t id)
 {
     const struct path *path = warp->paths;
-    return warp->path_count == 1 && !path->join && waits_at(path, id) &&
-           op_at(warp, path)->instruction->op == OP_bar_sync;
+    return warp->path_count == 1 && !path->join && waits_at(path, id) && path->only_waits;
 }
 
 /* The running warp is settled by its own loop. */
-static void open_if_complete(struct warp *running, uint32_t id)
+void barrier_open_if_complete(struct warp *running, uint32_t id)
 {
     struct block *block = running->block;
     struct barrier *barrier = &block->barriers[id];
@@ -101,7 +100,7 @@ static void count_half(struct warp *warp, uint32_t half, uint32_t id)
         if (op->instruction->op == OP_bar_arrive)
             let_pass(warp, path, path->mask & lanes_of_half(half));
     }
-    open_if_complete(warp, id);
+    barrier_open_if_complete(warp, id);
 }
 
 static void count_arrivals(struct warp *warp)
@@ -126,9 +125,10 @@ static void count_arrivals(struct warp *warp)
 
 void barrier_recount(struct warp *warp)
 {
-    count_arrivals(warp);
+    if (warp->alive)
+        count_arrivals(warp);
     FOR_EACH_BIT (id, warp->block->barriers_used)
-        open_if_complete(warp, id);
+        barrier_open_if_complete(warp, id);
 }
 
 /* Programs rely on one warp's wgmma being complete only when that of its whole warpgroup is, so a commit is a barrier.
@@ -170,6 +170,7 @@ bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled)
             path = path_split(warp, path, enabled & lanes_of_half(half));
         path->state = PATH_AT_BARRIER;
         path->barrier = (uint8_t)id;
+        path->only_waits = op->instruction->op == OP_bar_sync;
         warp->block->barriers[id].expected = expected;
         warp->block->barriers_used |= bit(id);
         NOTIFY(warp->block->grid, barrier_reached, warp, enabled & lanes_of_half(half), id);
@@ -177,7 +178,7 @@ bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled)
     if (warp->half_count == 1 && is_whole_at_plain_barrier(warp, path->barrier)) {
         warp->counted = warp->alive;
         warp->block->barriers[path->barrier].arrived += LANES;
-        open_if_complete(warp, path->barrier);
+        barrier_open_if_complete(warp, path->barrier);
     } else {
         count_arrivals(warp);
     }

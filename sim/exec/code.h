@@ -48,11 +48,12 @@ struct op {
     bool frame_relative;   /* the address counts from the start of the frame's local memory */
     bool swaps, inverts;   /* a comparison, in terms of its handler's */
     bool leaves_early;     /* see struct basic_block */
+    uint8_t plain_barrier; /* its number plus one, for a bar.sync of all threads at a fixed one; otherwise 0 */
     bool needs_whole_warp; /* it is a matrix instruction, or one follows in its stretch */
     enum space space : 8;
     uint32_t stretch_end, target, meeting; /* pcs; `meeting` may be NO_INDEX */
     const struct instruction *instruction;
-    handler *wrapped;          /* what `run` calls once it has prepared */
+    handler *wrapped; /* what `run` calls once it has prepared; or a collective's, for lanes that need no others */
     const struct place *extra; /* all the operands of a call, or of an instruction that has more than OP_PLACES */
 };
 

@@ -175,6 +175,8 @@ bool collective_run_alone(struct warp *warp, const struct op *op, lanemask enabl
         return false;
     NOTIFY(warp->block->grid, lanes_met, warp, enabled);
     for (uint32_t half = 0; op->instruction->result_count && half < warp->half_count; half++) {
+        if (!half_of(enabled, half) || (op->wrapped && op->wrapped(&warp->halves[half], op, half_of(enabled, half))))
+            continue;
         struct meeting meeting = {0};
         bring(&meeting, &warp->halves[half], op, half_of(enabled, half));
         take(&meeting, &warp->halves[half], op, half_of(enabled, half));

@@ -49,6 +49,7 @@ bool execute_runtime_call(struct lanes *lanes, const struct op *op, uint32_t lan
 
 /* barrier.c */
 bool execute_barrier(struct warp *warp, const struct op *op, lanemask enabled);
+void barrier_open_if_complete(struct warp *running, uint32_t id);
 /* After lanes have arrived at a barrier or exited. */
 void barrier_recount(struct warp *warp);
 

@@ -200,8 +200,11 @@ static void decode_instruction(struct decoder *d, uint32_t index, enum vector_ba
     decode_operands(d, op);
     if (kind_of(instruction) == KIND_MOVE && source_count(instruction))
         decode_move(d, op);
-    if (kind_of(instruction) <= KIND_HINT)
+    if (kind_of(instruction) <= KIND_COLLECTIVE)
         choose_handler(op, backend);
+    if (instruction->op == OP_bar_sync && instruction->operand_count == 1 && !op->guarded &&
+        instruction->operands[0].kind == OPERAND_IMMEDIATE && instruction->operands[0].value < CLUSTER_BARRIER)
+        op->plain_barrier = (uint8_t)(instruction->operands[0].value + 1);
 }
 
 static void lay_out_frame(struct decoder *d, struct frame_layout *layout)

@@ -10,15 +10,19 @@
 
 const char *const vector_backend_names[BACKEND_COUNT] = {"best", "portable", "avx2", "avx512"};
 
+#define CHOOSERS(name)                                                                                   \
+    {                                                                                                    \
+        choose_arithmetic_##name, choose_comparison_##name, choose_access_##name, choose_product_##name, \
+            choose_collective_##name                                                                     \
+    }
+
 static const struct {
-    handler_chooser *arithmetic, *comparison, *access, *product;
+    handler_chooser *arithmetic, *comparison, *access, *product, *collective;
 } backends[BACKEND_COUNT] = {
-    [BACKEND_PORTABLE] = {choose_arithmetic_portable, choose_comparison_portable, choose_access_portable,
-                          choose_product_portable},
+    [BACKEND_PORTABLE] = CHOOSERS(portable),
 #ifdef __x86_64__
-    [BACKEND_AVX2] = {choose_arithmetic_avx2, choose_comparison_avx2, choose_access_avx2, choose_product_avx2},
-    [BACKEND_AVX512] = {choose_arithmetic_avx512, choose_comparison_avx512, choose_access_avx512,
-                        choose_product_avx512},
+    [BACKEND_AVX2] = CHOOSERS(avx2),
+    [BACKEND_AVX512] = CHOOSERS(avx512),
 #endif
 };
 
@@ -159,6 +163,10 @@ void choose_handler(struct op *op, enum vector_backend backend)
     const struct instruction *instruction = op->instruction;
     if (backend == BACKEND_BEST)
         backend = vector_backend_best();
+    if (kind_of(instruction) == KIND_COLLECTIVE) {
+        op->wrapped = backends[backend].collective(op);
+        return;
+    }
     if (uses_image(instruction)) {
         op->run = choose_image_handler(op, backend);
         return;

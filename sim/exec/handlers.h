@@ -5,7 +5,7 @@
 
 #include "sim/exec/warp.h"
 
-/* Sets op->run for an instruction up to KIND_HINT whose places are decoded. */
+/* Sets op->run for an instruction up to KIND_HINT whose places are decoded, and op->wrapped for a collective. */
 void choose_handler(struct op *op, enum vector_backend backend);
 
 /* The reference: evaluate() for each lane. */
@@ -17,6 +17,8 @@ handler_chooser choose_arithmetic_portable, choose_arithmetic_avx2, choose_arith
 handler_chooser choose_approximate_portable, choose_approximate_avx2, choose_approximate_avx512;
 handler_chooser choose_comparison_portable, choose_comparison_avx2, choose_comparison_avx512;
 handler_chooser choose_access_portable, choose_access_avx2, choose_access_avx512;
+handler_chooser choose_atomic_portable, choose_atomic_avx2, choose_atomic_avx512;
+handler_chooser choose_collective_portable, choose_collective_avx2, choose_collective_avx512;
 handler_chooser choose_product_portable, choose_product_avx2, choose_product_avx512;
 
 #endif

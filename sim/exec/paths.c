@@ -37,8 +37,10 @@ bool path_meet_at(struct warp *warp, struct path *path, uint32_t pc)
     }
     if (!frame || (path->join && path->join->pc == pc && path->join->frame == frame))
         return true;
-    struct join *join = malloc(sizeof *join);
-    if (!join)
+    struct join *join = warp->spare_joins;
+    if (join)
+        warp->spare_joins = join->outer;
+    else if (!(join = malloc(sizeof *join)))
         return diag_no_memory(&warp->block->runner->fault);
     *join = (struct join){path->join, frame, pc, path->mask, 0};
     path->join = join;
@@ -58,7 +60,8 @@ static void release_if_complete(struct warp *warp, struct join *join)
         return;
     if (join->arrived)
         release(warp, join);
-    free(join);
+    join->outer = warp->spare_joins;
+    warp->spare_joins = join;
 }
 
 bool path_release_join(struct warp *warp, const struct path *path)
@@ -116,6 +119,10 @@ void warp_abandon(struct warp *warp)
                 remove_lanes(warp, &warp->paths[i]);
     warp->path_count = 0;
     warp->current = NULL;
+    for (struct join *next; warp->spare_joins; warp->spare_joins = next) {
+        next = warp->spare_joins->outer;
+        free(warp->spare_joins);
+    }
 }
 
 static bool has_arrived(const struct path *path)
@@ -189,8 +196,16 @@ static bool release_any_join(struct warp *warp)
 void warp_settle(struct warp *warp)
 {
     struct path *only = warp->paths;
-    if (warp->path_count == 1 && only->mask && !only->join) {
-        warp->current = only->state == PATH_READY ? only : NULL;
+    if (warp->path_count == 1 && only->mask && has_arrived(only) &&
+        (only->join->arrived | only->mask) == only->join->expected) {
+        struct join *join = only->join;
+        join->arrived = join->expected;
+        warp->path_count = 0;
+        release_if_complete(warp, join);
+    }
+    if (warp->path_count == 1 && (only->mask ? !only->join : !warp->alive)) {
+        warp->path_count = only->mask != 0;
+        warp->current = only->mask && only->state == PATH_READY ? only : NULL;
         return;
     }
     do {

@@ -37,6 +37,23 @@ static inline bool is_due_for_check(struct warp *warp)
     return warp->polled || ++warp->loops % LOOPS_PER_CHECK == 0;
 }
 
+/* What execute_barrier and warp_settle come to in the usual case. */
+static inline void wait_whole(struct warp *warp, struct path *path, uint32_t id)
+{
+    struct block *block = warp->block;
+    struct barrier *barrier = &block->barriers[id];
+    path->state = PATH_AT_BARRIER;
+    path->barrier = (uint8_t)id;
+    path->only_waits = block->progressed = true;
+    block->barriers_used |= bit(id);
+    warp->counted = warp->alive;
+    warp->current = NULL;
+    barrier->expected = 0;
+    barrier->arrived += LANES * (!!half_of(warp->alive, 0) + !!half_of(warp->alive, 1));
+    if (barrier->arrived >= LANES * block->live_halves)
+        barrier_open_if_complete(warp, id);
+}
+
 /* Takes warp->current past `last`, for which `enabled` is 0 unless it is a control instruction, and chooses the path
  * that runs next. */
 ALWAYS_INLINE enum step end_stretch(struct warp *warp, const struct op *ops, uint32_t last_pc, lanemask enabled)
@@ -44,6 +61,11 @@ ALWAYS_INLINE enum step end_stretch(struct warp *warp, const struct op *ops, uin
     struct path *path = warp->current;
     const struct op *last = &ops[last_pc];
     lanemask active = path->mask;
+    if (last->plain_barrier && warp->path_count == 1 && !path->join && !warp->block->grid->observer_count) {
+        path->pc = last_pc;
+        wait_whole(warp, path, last->plain_barrier - 1);
+        return STEP_RAN;
+    }
     bool stays_whole = !enabled || (enabled == active && last->target != NO_INDEX);
     path->pc = !stays_whole ? last_pc : enabled ? last->target : last_pc + 1;
     if (!stays_whole && !execute_control(warp, last, enabled))

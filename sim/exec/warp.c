@@ -59,6 +59,15 @@ static bool execute_branch(struct warp *warp, const struct op *op, lanemask take
     struct path *path = warp->current;
     if (!diverge(warp, path, op))
         return false;
+    uint32_t next = path->pc + 1;
+    /* Most often one side goes straight to the meeting, and needs no path. */
+    bool skips = op->meeting == op->target, leaves_loop = op->meeting == next && !warp->polled;
+    if (path->join && path->join->pc == op->meeting && path->join->frame == path->frame && skips != leaves_loop) {
+        path->join->arrived |= skips ? taken : path->mask & ~taken;
+        path->mask &= skips ? ~taken : taken;
+        path->pc = skips ? next : op->target;
+        return true;
+    }
     path_split(warp, path, path->mask & ~taken)->pc++;
     path->pc = op->target;
     return true;

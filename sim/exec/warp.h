@@ -73,6 +73,7 @@ struct path {
     uint32_t pc;
     enum path_state state : 8;
     uint8_t barrier;
+    bool only_waits;     /* at its barrier, which has no result for it */
     uint8_t idle_checks; /* in a row that found it spinning */
     uint32_t polls;      /* turns of a loop that watched memory */
     lanemask mask;
@@ -94,6 +95,7 @@ struct lanes {
 struct warp {
     struct path *current; /* the one to run next; NULL if all wait or have exited */
     struct path *paths;
+    struct join *spare_joins; /* linked by `outer` */
     uint32_t path_count, half_count;
     lanemask alive;
     lanemask counted; /* waiting at a barrier that has counted them */

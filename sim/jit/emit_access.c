@@ -63,10 +63,10 @@ static struct bounds find_bounds(const struct emitter *e, value address)
     }
     value block = ir_load_field(ir, 0, e->warp, offsetof(struct warp, block));
     value region = ir_at_byte(ir, ir_load_field(ir, 0, block, offsetof(struct block, workspace)),
-                              offsetof(struct workspace, regions) + group->region * sizeof(struct region));
-    value start = ir_load_field(ir, 64, region, offsetof(struct region, start));
-    return (struct bounds){ir_load_field(ir, 0, region, offsetof(struct region, host)),
-                           ir_load_field(ir, 64, region, offsetof(struct region, size)),
+                              offsetof(struct workspace, regions) + group->region * sizeof(struct cached_region));
+    value start = ir_load_field(ir, 64, region, offsetof(struct cached_region, start));
+    return (struct bounds){ir_load_field(ir, 0, region, offsetof(struct cached_region, host)),
+                           ir_load_field(ir, 64, region, offsetof(struct cached_region, size)),
                            ir_sub(ir, offset, alike(e, offset, start))};
 }
 

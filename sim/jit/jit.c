@@ -39,8 +39,6 @@ bool jit_is_available(enum vector_backend backend, struct diag *diag)
 static struct geometry geometry_of(struct dim3 block, uint32_t warp_size, enum vector_backend backend)
 {
     uint32_t widest = backend == BACKEND_AVX512 ? 32 : 16, dividing = bit(lowest_bit(block.x | widest));
-    if (getenv("CHUNK"))
-        widest = atoi(getenv("CHUNK")), dividing = bit(lowest_bit(block.x | widest));
     bool is_line = block.y == 1 && block.z == 1;
     uint32_t chunk = is_line || dividing < NARROWEST_CHUNK ? widest : dividing;
     return (struct geometry){chunk, warp_size, is_line || chunk == dividing, chunk == dividing};

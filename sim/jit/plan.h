@@ -51,7 +51,7 @@ struct op_plan {
 };
 
 /* A piece of memory that an instruction has used, and will probably use again. */
-struct region {
+struct cached_region {
     uint64_t start, size;
     char *host;
 };

@@ -15,23 +15,23 @@ bool interpret_op(struct warp *warp, const struct op *op, lanemask enabled)
     return true;
 }
 
-static struct region region_around(const struct warp *warp, const struct op *op, uint32_t lane)
+static struct cached_region region_around(const struct warp *warp, const struct op *op, uint32_t lane)
 {
     const struct block *block = warp->block;
     struct address at = lane_address(&warp->halves[lane / LANES], op, lane % LANES);
     uint64_t window = op->space == SPACE_GENERIC ? window_of(at.space) : 0;
     bool stores = kind_of(op->instruction) == KIND_STORE;
     if (at.space == SPACE_SHARED)
-        return (struct region){window, block->grid->shared_bytes, block->shared};
+        return (struct cached_region){window, block->grid->shared_bytes, block->shared};
     if (at.space == SPACE_PARAM)
-        return (struct region){window, stores ? 0 : block->grid->param_bytes, (char *)block->grid->params};
+        return (struct cached_region){window, stores ? 0 : block->grid->param_bytes, (char *)block->grid->params};
     const struct allocation *found = at.space == SPACE_LOCAL ? NULL : find_allocation(block, at.offset);
     if (!found || (stores && found->is_constant))
-        return (struct region){0};
+        return (struct cached_region){0};
     uint64_t inside = at.offset - found->address;
     uint64_t skipped = found->size > MAX_REGION_BYTES && inside > REGION_ALIGNMENT ? inside - REGION_ALIGNMENT : 0;
-    return (struct region){found->address + skipped, min_u64(found->size - skipped, MAX_REGION_BYTES),
-                           found->host + skipped};
+    return (struct cached_region){found->address + skipped, min_u64(found->size - skipped, MAX_REGION_BYTES),
+                                  found->host + skipped};
 }
 
 static bool interpret_rest(struct warp *warp, const struct op *op, const struct op *end)
@@ -70,7 +70,7 @@ static bool is_whole(const struct warp *warp)
 
 static bool make_workspace(const struct plan *plan, struct block *block)
 {
-    size_t head = sizeof(struct workspace) + plan->region_count * sizeof(struct region);
+    size_t head = sizeof(struct workspace) + plan->region_count * sizeof(struct cached_region);
     if (!(block->workspace = calloc(1, head + (size_t)block->warp_count * plan->scalar_bytes)))
         return false;
     block->workspace->plan = plan;

@@ -16,7 +16,7 @@ enum { FAULT_PC = UINT32_MAX };
 struct workspace {
     const struct plan *plan;
     uint64_t setbacks; /* times that the interpreter had to step in, not yet reported */
-    struct region regions[];
+    struct cached_region regions[];
 };
 
 enum segment_end {

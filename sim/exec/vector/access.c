@@ -1,10 +1,8 @@
-/* Vector handlers for loads, stores and simple atomics. They find the one region that the first lane points into and
- * check the others against it; a lane that falls outside goes, with the rest after it, to the handlers of access.c. */
-#include "sim/exec/access.h"
-
+/* Vector handlers for loads and stores. A lane that falls outside the first one's region goes, with the rest after it,
+ * to the handlers of access.c. */
 #include <string.h>
 
-#include "sim/exec/vector/lanes.h"
+#include "sim/exec/vector/region.h"
 
 /* Two-dimensional blocks are often 16 wide, so uniform and contiguous addresses are looked for in rows of 16 lanes. */
 enum { ROW = 16 };
@@ -14,51 +12,6 @@ struct shape {
     bool stores, wide_address;
     uint32_t element_bytes, elements;
 };
-
-struct region {
-    char *host;
-    uint64_t bias; /* a base register plus this is an offset from `host` */
-    uint64_t size;
-    bool is_local;
-};
-
-ALWAYS_INLINE uint64_t base_of(const void *bases, bool wide, size_t lane)
-{
-    return wide ? ((const uint64_t *)bases)[lane] : ((const uint32_t *)bases)[lane];
-}
-
-ALWAYS_INLINE uint64_t offset_of(const struct region *region, const void *bases, bool wide, size_t lane)
-{
-    uint64_t offset = base_of(bases, wide, lane) + region->bias;
-    return wide ? offset : (uint32_t)offset;
-}
-
-/* Its size is 0 if there is none. */
-ALWAYS_INLINE struct region find_region(const struct lanes *lanes, const struct op *op, uint64_t base, bool stores)
-{
-    if (op->space == SPACE_SHARED)
-        return (struct region){lanes->shared, op->offset, lanes->shared_bytes, false};
-    uint64_t address = base + op->offset;
-    enum space space = op->space == SPACE_GENERIC ? space_of_generic(address) : op->space;
-    uint64_t bias = op->offset - (op->space == SPACE_GENERIC ? window_of(space) : 0);
-    if (space == SPACE_SHARED)
-        return (struct region){lanes->shared, bias, lanes->shared_bytes, false};
-    if (space == SPACE_LOCAL)
-        return (struct region){lanes->local, bias + (op->frame_relative ? lanes->local_base : 0), lanes->local_top,
-                               true};
-    const struct grid *grid = lanes->warp->block->grid;
-    if (space == SPACE_PARAM)
-        return (struct region){(char *)grid->params, bias, stores ? 0 : grid->param_bytes, false};
-    const struct allocation *found = find_allocation(lanes->warp->block, address);
-    if (!found || (stores && found->is_constant))
-        return (struct region){0};
-    return (struct region){found->host, bias - found->address, found->size, false};
-}
-
-ALWAYS_INLINE bool fits(const struct region *region, uint64_t offset, uint32_t alignment, uint64_t bytes)
-{
-    return offset < region->size && offset + bytes <= region->size && !(offset & (alignment - 1));
-}
 
 /* Whether, in each row, every lane's base is `step` more than the one before. */
 ALWAYS_INLINE bool rows_step_by(const void *bases, bool wide, uint32_t step)
@@ -225,30 +178,6 @@ static bool transfer_narrow(struct lanes *lanes, const struct op *op, uint32_t m
     return true;
 }
 
-/* A 32-bit integer addition whose result nobody reads, as in a histogram. */
-static bool accumulate(struct lanes *lanes, const struct op *op, uint32_t mask)
-{
-    const struct place *sources = op->places + op->instruction->result_count;
-    bool wide = sources[0].class == SLOT_64;
-    const void *bases = place_data(lanes, sources[0]);
-    const uint32_t *values = place_data(lanes, sources[1]);
-    struct region region = find_region(lanes, op, base_of(bases, wide, lowest_bit(mask)), true);
-    bool is_private = region.host == lanes->shared;
-    lanes->warp->wrote = true;
-    for (; mask; mask &= mask - 1) {
-        uint32_t lane = lowest_bit(mask);
-        uint64_t offset = offset_of(&region, bases, wide, lane);
-        if (region.is_local || lanes->warp->awaiting_lanes || !fits(&region, offset, 4, 4))
-            return atomic_by_lane(lanes, op, mask);
-        uint32_t *host = (uint32_t *)(region.host + offset);
-        if (is_private)
-            *host += values[lane];
-        else
-            __atomic_fetch_add(host, values[lane], __ATOMIC_SEQ_CST);
-    }
-    return true;
-}
-
 #define PARAMETER_LOAD(name, type)                                                                      \
     static bool name(struct lanes *lanes, const struct op *op, uint32_t mask)                           \
     {                                                                                                   \
@@ -268,10 +197,8 @@ handler *FOR_BACKEND(choose_access)(struct op *op)
     struct place base = op_places(op)[instruction->result_count];
     uint32_t bytes = type_bytes(instruction->type);
     bool stores = kind_of(instruction) == KIND_STORE;
-    if (kind_of(instruction) == KIND_ATOMIC) {
-        bool adds = modifier_of(instruction, GROUP_OPERATION) == MOD_add && !type_is_float(instruction->type);
-        return adds && bytes == 4 && !op->polls ? accumulate : NULL;
-    }
+    if (kind_of(instruction) == KIND_ATOMIC)
+        return FOR_BACKEND(choose_atomic)(op);
     if (is_strong_access(instruction))
         return NULL;
     for (uint32_t e = 0; e < instruction->elements; e++)
