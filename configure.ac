@@ -80,6 +80,7 @@ AS_IF([test "$with_jit" != no && test "$host_cpu" = x86_64 && "$LLVM_CONFIG" --v
   [left_out="$left_out
   the JIT (needs x86-64 and LLVM 19 with its headers)"])
 AM_CONDITIONAL([HAVE_JIT], [test "$have_jit" = yes])
+AM_CONDITIONAL([HAVE_HOST_LISTING], [test "$have_jit$have_redirect$have_libdw" = yesyesyes])
 
 AM_PATH_PYTHON([3.8], [], [PYTHON=:; left_out="$left_out
   the end-to-end tests and make bench (need python3)"])

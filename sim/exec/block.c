@@ -61,32 +61,34 @@ static uint64_t special_value(const struct lanes *lanes, enum special id, uint32
     }
 }
 
-/* `variances` has a bit for each kind to fill. */
-static void fill_specials(struct lanes *lanes, uint32_t variances)
+static inline void fill_with(const struct lanes *lanes, const struct special_slot *slot, uint64_t value)
+{
+    void *data = lanes->banks[BANK_SPECIALS] + slot->offset;
+    if (special_info[slot->id].bits == 64)
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            ((uint64_t *)data)[lane] = value;
+    else
+#pragma GCC unroll 32
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            ((uint32_t *)data)[lane] = (uint32_t)value;
+}
+
+static inline void fill_specials(const struct lanes *lanes, enum variance variance)
 {
     const struct code *code = lanes->warp->block->grid->code;
-    for (const struct special_slot *slot = code->specials.items; slot < code->specials.items + code->specials.count;
-         slot++) {
-        const struct special_info *info = &special_info[slot->id];
-        if (!(variances & bit(info->variance)))
-            continue;
-        void *data = lanes->banks[BANK_SPECIALS] + slot->offset;
-        uint64_t value = special_value(lanes, slot->id, 0);
-        if (info->variance == VARIES_BY_LANE)
-            for (uint32_t lane = 0; lane < LANES; lane++)
-                ((uint32_t *)data)[lane] = (uint32_t)special_value(lanes, slot->id, lane);
-        else if (info->bits == 64)
-            for (uint32_t lane = 0; lane < LANES; lane++)
-                ((uint64_t *)data)[lane] = value;
-        else
-            for (uint32_t lane = 0; lane < LANES; lane++)
-                ((uint32_t *)data)[lane] = (uint32_t)value;
+    for (uint32_t i = 0; i < code->specials[variance].count; i++) {
+        const struct special_slot *slot = &code->specials[variance].items[i];
+        if (variance != VARIES_BY_LANE)
+            fill_with(lanes, slot, special_value(lanes, slot->id, 0));
+        for (uint32_t lane = 0; variance == VARIES_BY_LANE && lane < LANES; lane++)
+            ((uint32_t *)(lanes->banks[BANK_SPECIALS] + slot->offset))[lane] =
+                (uint32_t)special_value(lanes, slot->id, lane);
     }
 }
 
 void refresh_clocks(struct lanes *lanes)
 {
-    fill_specials(lanes, bit(VARIES_IN_TIME));
+    fill_specials(lanes, VARIES_IN_TIME);
 }
 
 static bool create_warp(struct block *block, uint32_t index, char *specials)
@@ -108,7 +110,8 @@ static bool create_warp(struct block *block, uint32_t index, char *specials)
             .first_lane = half * LANES,
             .warp = warp,
         };
-        fill_specials(&warp->halves[half], bit(VARIES_BY_LAUNCH) | bit(VARIES_BY_LANE));
+        fill_specials(&warp->halves[half], VARIES_BY_LAUNCH);
+        fill_specials(&warp->halves[half], VARIES_BY_LANE);
     }
     if (!warp->paths || !warp->kernel_frame)
         return false;
@@ -151,9 +154,8 @@ void block_destroy(struct block *block)
     free(block);
 }
 
-static void start_warp(struct warp *warp, uint64_t threads_left)
+static void start_warp(struct warp *warp, uint64_t threads_left, uint32_t frame_bytes)
 {
-    const struct frame_layout *layout = warp->block->grid->code->layouts;
     warp->alive = low_bits(min_u64(threads_left, warp->half_count * LANES));
     warp->paths[0] = (struct path){.mask = warp->alive, .frame = warp->kernel_frame};
     warp->current = warp->alive ? warp->paths : NULL;
@@ -161,14 +163,43 @@ static void start_warp(struct warp *warp, uint64_t threads_left)
     warp->counted = warp->awaiting_lanes = warp->clock = 0;
     warp->loops = warp->futile_checks = warp->local_used = 0;
     warp->polled = warp->wrote = warp->is_compiled = false;
+    warp->kernel_frame->local_top = frame_bytes;
+}
+
+/* What most kernels need none of. */
+static void clear_warp(struct warp *warp)
+{
+    const struct frame_layout *layout = warp->block->grid->code->layouts;
     memset(warp->last_errors, 0, sizeof warp->last_errors);
-    warp->kernel_frame->local_top = warp->block->grid->code->program->routines.items[0].function->frame_bytes;
     /* This only clears: the room was made with the block. */
     reserve_local_memory(warp, warp->kernel_frame->local_top);
     for (uint32_t half = 0; half < warp->half_count; half++) {
         if (layout->needs_clearing)
             memset(warp->kernel_frame->registers[half], 0, layout->register_bytes);
-        fill_specials(&warp->halves[half], bit(VARIES_BY_BLOCK) | bit(VARIES_BY_WARP));
+        fill_specials(&warp->halves[half], VARIES_BY_WARP);
+    }
+}
+
+static void start_warps(struct block *block, const uint32_t *slots)
+{
+    const struct code *code = block->grid->code;
+    uint32_t frame_bytes = code->program->routines.items[0].function->frame_bytes;
+    bool clears =
+        frame_bytes || code->program->builtins || code->layouts->needs_clearing || code->specials[VARIES_BY_WARP].count;
+    uint64_t threads = dim3_volume(block->size), warp_size = block->grid->config->warp_size;
+    block->live_halves = divide_up(threads, LANES);
+    for (uint32_t w = 0; w < block->warp_count; w++) {
+        block->warps[w].slot = slots ? slots[w] : w;
+        start_warp(&block->warps[w], threads - min_u64(threads, w * warp_size), frame_bytes);
+        if (clears)
+            clear_warp(&block->warps[w]);
+    }
+    for (uint32_t i = 0; i < code->specials[VARIES_BY_BLOCK].count; i++) {
+        const struct special_slot *slot = &code->specials[VARIES_BY_BLOCK].items[i];
+        uint64_t value = special_value(block->warps->halves, slot->id, 0);
+        for (const struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+            for (uint32_t half = 0; half < warp->half_count; half++)
+                fill_with(&warp->halves[half], slot, value);
     }
 }
 
@@ -185,7 +216,7 @@ static void fit_to_edge(struct block *block)
     block->size = size;
     for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
         for (uint32_t half = 0; half < warp->half_count; half++)
-            fill_specials(&warp->halves[half], bit(VARIES_BY_LANE));
+            fill_specials(&warp->halves[half], VARIES_BY_LANE);
 }
 
 /* Whatever a thread reads before writing is zero, so that results do not depend on which block ran before. */
@@ -197,16 +228,11 @@ void block_start(struct block *block, struct runner *runner, uint64_t number, ui
     block->index = dim3_index(number, grid->size);
     block->sm = sm;
     fit_to_edge(block);
-    uint64_t threads = dim3_volume(block->size);
-    block->live_halves = divide_up(threads, LANES);
     block->woken = 0;
     block->progressed = true;
     FOR_EACH_BIT (id, block->barriers_used)
         block->barriers[id] = (struct barrier){0};
     memset(block->shared, 0, grid->shared_bytes);
-    for (uint32_t w = 0; w < block->warp_count; w++) {
-        block->warps[w].slot = slots ? slots[w] : w;
-        start_warp(&block->warps[w], threads - min_u64(threads, w * grid->config->warp_size));
-    }
+    start_warps(block, slots);
     NOTIFY(grid, block_started, block);
 }

@@ -48,6 +48,7 @@ struct op {
     bool frame_relative;   /* the address counts from the start of the frame's local memory */
     bool swaps, inverts;   /* a comparison, in terms of its handler's */
     bool leaves_early;     /* see struct basic_block */
+    bool plain_exit;       /* a ret of the kernel, without a guard */
     uint8_t plain_barrier; /* its number plus one, for a bar.sync of all threads at a fixed one; otherwise 0 */
     bool needs_whole_warp; /* it is a matrix instruction, or one follows in its stretch */
     enum space space : 8;
@@ -81,7 +82,7 @@ struct code {
     struct op *ops;               /* by pc */
     struct frame_layout *layouts; /* by routine */
     char *constants;
-    LIST(struct special_slot) specials;
+    LIST(struct special_slot) specials[VARIES_IN_TIME + 1]; /* by variance */
     uint32_t special_bytes;
 };
 

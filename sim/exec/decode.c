@@ -42,14 +42,15 @@ static struct place special_place(struct decoder *d, enum special id)
 {
     struct code *code = d->code;
     uint32_t i = 0;
+    enum variance variance = special_info[id].variance;
     bool wide = special_info[id].bits == 64;
-    while (i < code->specials.count && code->specials.items[i].id != id)
+    while (i < code->specials[variance].count && code->specials[variance].items[i].id != id)
         i++;
-    if (i == code->specials.count) {
-        *LIST_ADD(d->arena, code->specials) = (struct special_slot){id, code->special_bytes};
+    if (i == code->specials[variance].count) {
+        *LIST_ADD(d->arena, code->specials[variance]) = (struct special_slot){id, code->special_bytes};
         code->special_bytes += wide ? BYTES_64 : BYTES_32;
     }
-    return (struct place){code->specials.items[i].offset, BANK_SPECIALS, wide ? SLOT_64 : SLOT_32, false};
+    return (struct place){code->specials[variance].items[i].offset, BANK_SPECIALS, wide ? SLOT_64 : SLOT_32, false};
 }
 
 static struct place register_place(const struct decoder *d, uint32_t index)
@@ -202,6 +203,7 @@ static void decode_instruction(struct decoder *d, uint32_t index, enum vector_ba
         decode_move(d, op);
     if (kind_of(instruction) <= KIND_COLLECTIVE)
         choose_handler(op, backend);
+    op->plain_exit = instruction->op == OP_ret && !op->guarded && d->routine->function->is_kernel;
     if (instruction->op == OP_bar_sync && instruction->operand_count == 1 && !op->guarded &&
         instruction->operands[0].kind == OPERAND_IMMEDIATE && instruction->operands[0].value < CLUSTER_BARRIER)
         op->plain_barrier = (uint8_t)(instruction->operands[0].value + 1);

@@ -18,7 +18,7 @@ enum {
     IDLE_ROUNDS_ALONE = 4,
     STUCK_ROUNDS_TOGETHER = 64,
     STUCK_ROUNDS_ALONE = 3,
-    SHUFFLED_TURNS = 10, /* their lengths are powers of two, up to this one */
+    SHUFFLED_TURNS = 10,          /* their lengths are powers of two, up to this one */
     MAX_OVERFLOW_WARPS = 1 << 15, /* held beyond the chip's capacity before we call it a deadlock */
     WAIT_NS = 20000000,
 };
@@ -113,7 +113,7 @@ static bool run_block(struct worker *worker, struct block *block)
     struct runner *runner = &worker->runner;
     const struct run *run = worker->team->run;
     const struct pilot *pilot = run->options->pilot;
-    const struct accelerator *accelerator = run->accelerator;
+    warp_runner *accelerated = run->accelerator ? __atomic_load_n(&run->accelerator->run_warp, __ATOMIC_ACQUIRE) : NULL;
     bool shuffles = run->options->shuffles;
     uint64_t limit = run->options->max_instructions;
     uint64_t turn = limit ? min_u64(limit, BLOCK_TURN) : BLOCK_TURN, end = runner->warp_instructions + turn;
@@ -125,7 +125,7 @@ static bool run_block(struct worker *worker, struct block *block)
                 continue;
             uint64_t budget = shuffles ? shuffled_turn(worker, i, min_u64(turn, WARP_TURN)) : min_u64(turn, WARP_TURN);
             enum step step = pilot         ? pilot->run_warp(pilot->context, worker, warp, budget)
-                             : accelerator ? accelerator->run_warp(accelerator->context, warp, budget)
+                             : accelerated ? accelerated(run->accelerator->context, warp, budget)
                                            : warp_run(warp, budget);
             if (step == STEP_FAULT)
                 return fail(worker, block->number);
@@ -191,7 +191,7 @@ static bool report_progress(struct worker *worker)
 {
     const struct run *run = worker->team->run;
     if (run->accelerator)
-        run->accelerator->review(run->accelerator->context, LOAD(run->blocks_done), LOAD(run->warp_instructions));
+        run->accelerator->review(run->accelerator, LOAD(run->blocks_done), LOAD(run->warp_instructions));
     return run_report_progress(run, LOAD(run->blocks_done), LOAD(run->warp_instructions), &worker->runner.fault) ||
            fail(worker, UINT64_MAX);
 }

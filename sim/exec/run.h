@@ -4,11 +4,14 @@
 
 #include "sim/exec/warp.h"
 
+typedef enum step warp_runner(void *context, struct warp *warp, uint64_t budget);
+
 /* Runs functional mode's warps in place of warp_run, with the same effect. */
 struct accelerator {
+    warp_runner *run_warp; /* on any host thread */
     void *context;
-    enum step (*run_warp)(void *context, struct warp *warp, uint64_t budget);        /* on any host thread */
-    void (*review)(void *context, uint64_t blocks_done, uint64_t warp_instructions); /* often, on the launching one */
+    /* Called often, on the launching thread. It may store another run_warp. */
+    void (*review)(struct accelerator *accelerator, uint64_t blocks_done, uint64_t warp_instructions);
 };
 
 struct run {
@@ -20,7 +23,7 @@ struct run {
     bool needed_independent_threads;
     bool exceeded_capacity; /* blocks waited for others that the chip had no room to start */
     struct diag *diag;
-    const struct accelerator *accelerator; /* may be NULL */
+    struct accelerator *accelerator; /* may be NULL */
 };
 
 /* The host threads that it may use. */

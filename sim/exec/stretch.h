@@ -37,6 +37,11 @@ static inline bool is_due_for_check(struct warp *warp)
     return warp->polled || ++warp->loops % LOOPS_PER_CHECK == 0;
 }
 
+static inline uint32_t living_halves(const struct warp *warp)
+{
+    return !!half_of(warp->alive, 0) + !!half_of(warp->alive, 1);
+}
+
 /* What execute_barrier and warp_settle come to in the usual case. */
 static inline void wait_whole(struct warp *warp, struct path *path, uint32_t id)
 {
@@ -49,9 +54,36 @@ static inline void wait_whole(struct warp *warp, struct path *path, uint32_t id)
     warp->counted = warp->alive;
     warp->current = NULL;
     barrier->expected = 0;
-    barrier->arrived += LANES * (!!half_of(warp->alive, 0) + !!half_of(warp->alive, 1));
+    barrier->arrived += LANES * living_halves(warp);
     if (barrier->arrived >= LANES * block->live_halves)
         barrier_open_if_complete(warp, id);
+}
+
+/* What path_exit and warp_settle come to in the usual case. */
+static inline void exit_whole(struct warp *warp)
+{
+    struct block *block = warp->block;
+    block->live_halves -= living_halves(warp);
+    block->progressed = block->runner->saw_work = true;
+    warp->alive = warp->path_count = 0;
+    warp->current = NULL;
+    if (block->barriers_used)
+        barrier_recount(warp);
+}
+
+/* A short cut past end_stretch, for a warp that nobody observes. Returns false unless the stretch has one of the two
+ * endings that short warps spend their time on. */
+static inline bool end_as_whole(struct warp *warp, const struct op *last, uint32_t last_pc)
+{
+    struct path *path = warp->paths;
+    if (!(last->plain_barrier || last->plain_exit) || warp->path_count != 1 || path->join)
+        return false;
+    path->pc = last_pc;
+    if (last->plain_barrier)
+        wait_whole(warp, path, last->plain_barrier - 1);
+    else
+        exit_whole(warp);
+    return true;
 }
 
 /* Takes warp->current past `last`, for which `enabled` is 0 unless it is a control instruction, and chooses the path
@@ -61,11 +93,6 @@ ALWAYS_INLINE enum step end_stretch(struct warp *warp, const struct op *ops, uin
     struct path *path = warp->current;
     const struct op *last = &ops[last_pc];
     lanemask active = path->mask;
-    if (last->plain_barrier && warp->path_count == 1 && !path->join && !warp->block->grid->observer_count) {
-        path->pc = last_pc;
-        wait_whole(warp, path, last->plain_barrier - 1);
-        return STEP_RAN;
-    }
     bool stays_whole = !enabled || (enabled == active && last->target != NO_INDEX);
     path->pc = !stays_whole ? last_pc : enabled ? last->target : last_pc + 1;
     if (!stays_whole && !execute_control(warp, last, enabled))

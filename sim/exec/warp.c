@@ -167,7 +167,8 @@ enum step warp_run(struct warp *warp, uint64_t budget)
         lanemask enabled = last->run ? 0 : enabled_lanes(warp, last, active);
         if (!plain && !last->run && grid->watchers && grid->watchers[last_pc])
             announce(warp, last, enabled, NULL);
-        step = end_stretch(warp, ops, last_pc, enabled);
+        if (grid->observer_count || !end_as_whole(warp, last, last_pc))
+            step = end_stretch(warp, ops, last_pc, enabled);
     } while (executed < budget && step == STEP_RAN && warp->current);
     warp->block->runner->warp_instructions += executed;
     warp->block->runner->thread_instructions += by_threads;

@@ -2,22 +2,22 @@
  * pay for compiling; a thread then compiles while the interpreter goes on, and warps change over as they can. */
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "sim/jit/translation.h"
 
-/* Costs, in the warp instructions that the interpreter runs in the same time. */
-enum { COST_OF_STARTING = 5000000, COST_PER_INSTRUCTION = 60000, COST_OF_SETBACK = 64 };
-enum {
-    MAX_COMPILED_INSTRUCTIONS = 30000,
-    PAST_WORK_MARGIN = 4, /* the past is a weaker promise than the rest of a grid */
-    LEFT_WORK_MARGIN = 2,
-    SETBACKS_ALLOWED = 1 << 14,
-    NARROWEST_CHUNK = 8,
-};
+enum { NS_TO_START = 30000000, NS_PER_COMPILED = 600000, NS_PER_INTERPRETED = 10, NS_TO_FORESEE = 2000000 };
+/* Times the cost of compiling. The past is a weaker promise than the rest of a grid. */
+enum { PAST_MARGIN = 4, FORESEEN_MARGIN = 2 };
+enum { SETBACKS_ALLOWED = 1 << 14, INSTRUCTIONS_PER_SETBACK = 64 };
+enum { MAX_COMPILED_INSTRUCTIONS = 30000, NARROWEST_CHUNK = 8 };
 
 struct session {
+    struct accelerator accelerator; /* first, so that it leads back here */
     struct translation *translation;
     const struct run *run;
+    uint64_t started_at;
+    uint32_t threads;
     pthread_t thread;
     bool has_thread, has_ended;
     uint64_t compiled_from; /* the launch's count of instructions when the code was first seen ready */
@@ -36,9 +36,12 @@ bool jit_is_available(enum vector_backend backend, struct diag *diag)
 }
 
 /* Two of the host's vectors give it independent work, and still leave it registers enough. */
-static struct geometry geometry_of(struct dim3 block, uint32_t warp_size, enum vector_backend backend)
+static struct geometry geometry_of(struct dim3 block, uint32_t warp_size)
 {
-    uint32_t widest = backend == BACKEND_AVX512 ? 32 : 16, dividing = bit(lowest_bit(block.x | widest));
+    uint32_t widest = getenv("CHUNK")             ? atoi(getenv("CHUNK"))
+                      : backend == BACKEND_AVX512 ? 32
+                                                  : 16,
+             dividing = bit(lowest_bit(block.x | widest));
     bool is_line = block.y == 1 && block.z == 1;
     uint32_t chunk = is_line || dividing < NARROWEST_CHUNK ? widest : dividing;
     return (struct geometry){chunk, warp_size, is_line || chunk == dividing, chunk == dividing};
@@ -47,7 +50,7 @@ static struct geometry geometry_of(struct dim3 block, uint32_t warp_size, enum v
 static struct translation *find_translation(struct translation **list, const struct run *run)
 {
     enum vector_backend backend = resolved(run->options->backend);
-    struct geometry wanted = geometry_of(run->grid->block_size, run->grid->config->warp_size, backend);
+    struct geometry wanted = geometry_of(run->grid->block_size, run->grid->config->warp_size);
     for (; *list; list = &(*list)->next) {
         const struct geometry *own = &(*list)->geometry;
         if (own->chunk == wanted.chunk && own->chunks_lie_in_rows == wanted.chunks_lie_in_rows &&
@@ -85,17 +88,29 @@ static void *compile_in_background(void *context)
     return NULL;
 }
 
+static uint64_t now_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* Time beyond this goes to handlers that compiled code would call too. */
+static uint64_t time_to_gain(const struct session *session, uint64_t instructions)
+{
+    uint64_t threads = min_u64(session->threads, dim3_volume(session->run->grid->size));
+    return min_u64(now_ns() - session->started_at, instructions * NS_PER_INTERPRETED / threads);
+}
+
 static bool is_worth_compiling(const struct session *session, uint64_t blocks_done, uint64_t instructions)
 {
     const struct translation *translation = session->translation;
-    const struct run *run = session->run;
-    uint32_t size = translation->code->program->size;
-    double cost = (COST_OF_STARTING + (double)COST_PER_INSTRUCTION * size) * run_thread_count(run);
-    double blocks_left = (double)(dim3_volume(run->grid->size) - blocks_done - 1);
-    double left = (double)instructions / (double)max_u64(blocks_done, 1) * blocks_left;
+    uint64_t size = translation->code->program->size, cost = NS_TO_START + NS_PER_COMPILED * size;
+    uint64_t spent = time_to_gain(session, instructions), blocks = dim3_volume(session->run->grid->size);
+    double parts_left = (double)blocks / (double)(blocks_done + session->threads) - 1;
     return size <= MAX_COMPILED_INSTRUCTIONS &&
-           ((double)(translation->interpreted + instructions) >= PAST_WORK_MARGIN * cost ||
-            left >= LEFT_WORK_MARGIN * cost);
+           (translation->interpreted_ns + spent >= PAST_MARGIN * cost ||
+            (spent >= NS_TO_FORESEE && (double)spent * parts_left >= (double)(FORESEEN_MARGIN * cost)));
 }
 
 /* Code that keeps handing its work to the interpreter is slower than the interpreter alone. */
@@ -107,31 +122,23 @@ static void judge_code(struct session *session, uint64_t instructions)
     session->has_seen_code = true;
     uint64_t setbacks = __atomic_load_n(&translation->setbacks, __ATOMIC_RELAXED);
     uint64_t work = translation->compiled + instructions - session->compiled_from;
-    if (setbacks > SETBACKS_ALLOWED + work / COST_OF_SETBACK)
+    if (setbacks > SETBACKS_ALLOWED + work / INSTRUCTIONS_PER_SETBACK)
         __atomic_store_n(&translation->state, TRANSLATION_ABANDONED, __ATOMIC_RELEASE);
 }
 
-static void review(void *context, uint64_t blocks_done, uint64_t instructions)
+static void review(struct accelerator *accelerator, uint64_t blocks_done, uint64_t instructions)
 {
-    struct session *session = context;
+    struct session *session = (struct session *)accelerator;
     struct translation *translation = session->translation;
     enum translation_state state = state_of(translation);
     if (state == TRANSLATION_READY && session->run->options->engine != EXECUTOR_JIT)
         judge_code(session, instructions);
+    __atomic_store_n(&accelerator->run_warp,
+                     state_of(translation) == TRANSLATION_READY ? run_translated : run_untranslated, __ATOMIC_RELEASE);
     if (state == TRANSLATION_PARTIAL && !translation->is_claimed &&
         is_worth_compiling(session, blocks_done, instructions))
         translation->is_claimed = session->has_thread =
             pthread_create(&session->thread, NULL, compile_in_background, session) == 0;
-}
-
-static enum step run_warp(void *context, struct warp *warp, uint64_t budget)
-{
-    struct translation *translation = ((struct session *)context)->translation;
-    if (state_of(translation) == TRANSLATION_READY)
-        return run_translated(translation, warp, budget);
-    if (warp->is_compiled)
-        spread_warp(translation->plan, warp, NULL);
-    return warp_run(warp, budget);
 }
 
 static bool compile_now(struct translation *translation, jit_object_reader *read, void *context, struct diag *diag)
@@ -149,14 +156,17 @@ bool jit_run(struct translation **translations, struct run *run)
     enum executor engine = run->options->engine;
     if (!jit_is_available(run->options->backend, run->diag))
         return engine != EXECUTOR_JIT && run_functionally(run, NULL);
-    struct session session = {.translation = find_translation(translations, run), .run = run};
+    struct session session = {.translation = find_translation(translations, run),
+                              .run = run,
+                              .started_at = now_ns(),
+                              .threads = run_thread_count(run)};
     struct translation *translation = session.translation;
     if (!translation)
         return diag_no_memory(run->diag);
     if (engine == EXECUTOR_JIT && !compile_now(translation, NULL, NULL, run->diag))
         return false;
-    review(&session, 0, 0);
-    run->accelerator = &(struct accelerator){&session, run_warp, review};
+    session.accelerator = (struct accelerator){.context = translation, .review = review};
+    review(run->accelerator = &session.accelerator, 0, 0);
     bool finished = run_functionally(run, NULL);
     run->accelerator = NULL;
     __atomic_store_n(&session.has_ended, true, __ATOMIC_RELAXED);
@@ -164,9 +174,10 @@ bool jit_run(struct translation **translations, struct run *run)
         pthread_join(session.thread, NULL);
         translation->is_claimed = false;
     }
-    uint64_t compiled = session.has_seen_code ? run->warp_instructions - session.compiled_from : 0;
-    translation->compiled += compiled;
-    translation->interpreted += run->warp_instructions - compiled;
+    if (session.has_seen_code)
+        translation->compiled += run->warp_instructions - session.compiled_from;
+    else
+        translation->interpreted_ns += time_to_gain(&session, run->warp_instructions);
     return finished;
 }
 
@@ -174,7 +185,7 @@ bool jit_show(const struct code *code, struct dim3 block, uint32_t warp_size, en
               jit_object_reader *read, void *context, struct diag *diag)
 {
     struct translation translation = {.code = code, .backend = resolved(backend)};
-    translation.geometry = geometry_of(block, warp_size, translation.backend);
+    translation.geometry = geometry_of(block, warp_size);
     bool is_shown = jit_is_available(backend, diag) && compile_now(&translation, read, context, diag);
     translation_release(&translation);
     return is_shown;

@@ -42,12 +42,17 @@ static bool interpret_rest(struct warp *warp, const struct op *op, const struct 
     return true;
 }
 
+static void note_setback(const struct workspace *workspace)
+{
+    __atomic_fetch_add(workspace->setbacks, 1, __ATOMIC_RELAXED);
+}
+
 enum segment_end interpret_segment(struct warp *warp, const struct segment *segment, lanemask lanes)
 {
     struct workspace *workspace = warp->block->workspace;
     const struct plan *plan = workspace->plan;
     const struct op *ops = plan->code->ops;
-    workspace->setbacks++;
+    note_setback(workspace);
     spread_scalars(plan, warp, segment->first, lanes);
     for (uint32_t pc = segment->first; pc < segment->end; pc++) {
         if (plan->ops[pc].region != NO_INDEX)
@@ -68,12 +73,13 @@ static bool is_whole(const struct warp *warp)
     return !warp->path_count || (warp->path_count == 1 && !warp->paths->join);
 }
 
-static bool make_workspace(const struct plan *plan, struct block *block)
+static bool make_workspace(struct translation *translation, struct block *block)
 {
+    const struct plan *plan = translation->plan;
     size_t head = sizeof(struct workspace) + plan->region_count * sizeof(struct cached_region);
     if (!(block->workspace = calloc(1, head + (size_t)block->warp_count * plan->scalar_bytes)))
         return false;
-    block->workspace->plan = plan;
+    *block->workspace = (struct workspace){plan, &translation->setbacks};
     for (uint32_t w = 0; w < block->warp_count; w++) {
         block->warps[w].scalars = (char *)block->workspace + head + (size_t)w * plan->scalar_bytes;
         block->warps[w].scalar_bytes = plan->scalar_bytes;
@@ -82,15 +88,19 @@ static bool make_workspace(const struct plan *plan, struct block *block)
 }
 
 /* A block that is cut short at the grid's edge has another geometry. */
-static bool enter_compiled(const struct plan *plan, struct warp *warp)
+static inline bool enter_compiled(struct translation *translation, struct warp *warp)
 {
+    const struct plan *plan = translation->plan;
     struct block *block = warp->block;
     const struct path *path = warp->current;
     if (!is_whole(warp) || path->frame->caller || block->size.x != block->grid->block_size.x ||
-        !(block->workspace || make_workspace(plan, block)))
+        !(block->workspace || make_workspace(translation, block)))
         return false;
-    block->workspace->setbacks += path->pc != 0;
-    return warp->is_compiled = gather_scalars(plan, warp, path->pc, path->mask);
+    if (path->pc)
+        note_setback(block->workspace);
+    enter_frame(warp, path->frame);
+    return warp->is_compiled =
+               !plan->ops[path->pc].segment->scalars.count || gather_scalars(plan, warp, path->pc, path->mask);
 }
 
 /* Shapes hold only while the two sides of a branch run in their usual order, each to where they meet. */
@@ -103,43 +113,49 @@ static bool may_reorder(const struct warp *warp, const struct op *last, enum ste
     return waits;
 }
 
-static enum step run_compiled(const struct translation *translation, struct warp *warp, uint64_t budget)
+static __attribute__((noinline)) enum step end_in_full(const struct translation *translation, struct warp *warp,
+                                                       uint32_t last_pc)
 {
-    const struct path *path = warp->current;
-    struct runner *runner = warp->block->runner;
-    lanemask active = path->mask;
-    enter_frame(warp, path->frame);
-    uint64_t outcome = translation->units[path->pc](warp, path->pc, active, path->join ? path->join->pc : NO_INDEX,
-                                                    min_u64(budget, INT32_MAX));
-    uint32_t last_pc = (uint32_t)outcome, executed = outcome >> 32;
-    runner->warp_instructions += executed;
-    runner->thread_instructions += (uint64_t)executed * lane_count(active);
-    if (last_pc == FAULT_PC)
-        return STEP_FAULT;
-    warp->clock += executed;
-    const struct op *last = &translation->code->ops[last_pc];
-    enum step step =
-        end_stretch(warp, translation->code->ops, last_pc, last->run ? 0 : enabled_lanes(warp, last, active));
+    const struct op *ops = translation->code->ops, *last = &ops[last_pc];
+    enum step step = end_stretch(warp, ops, last_pc, last->run ? 0 : enabled_lanes(warp, last, warp->current->mask));
     if (step != STEP_FAULT && !is_whole(warp) && warp->is_compiled && may_reorder(warp, last, step))
         spread_warp(translation->plan, warp, NULL);
     return step;
 }
 
-enum step run_translated(struct translation *translation, struct warp *warp, uint64_t budget)
+static inline enum step run_compiled(const struct translation *translation, struct warp *warp, uint32_t budget)
+{
+    const struct path *path = warp->current;
+    uint64_t outcome =
+        translation->units[path->pc](warp, path->pc, path->mask, path->join ? path->join->pc : NO_INDEX, budget);
+    uint32_t last_pc = (uint32_t)outcome, executed = outcome >> 32;
+    struct runner *runner = warp->block->runner;
+    runner->warp_instructions += executed;
+    runner->thread_instructions += (uint64_t)executed * lane_count(path->mask);
+    if (last_pc == FAULT_PC)
+        return STEP_FAULT;
+    warp->clock += executed;
+    return end_as_whole(warp, &translation->code->ops[last_pc], last_pc) ? STEP_RAN
+                                                                         : end_in_full(translation, warp, last_pc);
+}
+
+enum step run_translated(void *translation, struct warp *warp, uint64_t budget)
 {
     const struct runner *runner = warp->block->runner;
     uint64_t end = runner->warp_instructions + budget;
-    enum step step;
-    do {
-        uint64_t left = end - runner->warp_instructions;
-        step = warp->is_compiled || enter_compiled(translation->plan, warp)
-                   ? run_compiled(translation, warp, left)
-                   : warp_run(warp, min_u64(left, INTERPRETED_TURN));
-    } while (step == STEP_RAN && warp->current && runner->warp_instructions < end);
-    struct workspace *workspace = warp->block->workspace;
-    if (workspace && workspace->setbacks) {
-        __atomic_fetch_add(&translation->setbacks, workspace->setbacks, __ATOMIC_RELAXED);
-        workspace->setbacks = 0;
+    for (;;) {
+        enum step step = warp->is_compiled || enter_compiled(translation, warp)
+                             ? run_compiled(translation, warp, min_u64(budget, INT32_MAX))
+                             : warp_run(warp, min_u64(budget, INTERPRETED_TURN));
+        if (!warp->current || step != STEP_RAN || runner->warp_instructions >= end)
+            return step;
+        budget = end - runner->warp_instructions;
     }
-    return step;
+}
+
+enum step run_untranslated(void *translation, struct warp *warp, uint64_t budget)
+{
+    if (warp->is_compiled)
+        spread_warp(((struct translation *)translation)->plan, warp, NULL);
+    return warp_run(warp, budget);
 }

@@ -15,7 +15,7 @@ enum { FAULT_PC = UINT32_MAX };
 /* A block's part, which outlasts any one of the grid's blocks. The warps' scalars follow the regions. */
 struct workspace {
     const struct plan *plan;
-    uint64_t setbacks; /* times that the interpreter had to step in, not yet reported */
+    uint64_t *setbacks; /* counts the times that the interpreter had to step in, on any thread */
     struct cached_region regions[];
 };
 

@@ -12,10 +12,10 @@ struct translation {
     const struct code *code;
     struct geometry geometry;
     enum vector_backend backend;
-    uint64_t interpreted, compiled; /* warp instructions, in earlier launches */
-    uint64_t setbacks;              /* shared between threads */
-    bool is_claimed;                /* by a launch's compiling thread */
-    enum translation_state state;   /* shared between threads; what follows is read-only once it is ready */
+    uint64_t interpreted_ns, compiled; /* in earlier launches; the latter counts warp instructions */
+    uint64_t setbacks;                 /* shared between threads */
+    bool is_claimed;                   /* by a launch's compiling thread */
+    enum translation_state state;      /* shared between threads; what follows is read-only once it is ready */
     struct arena arena;
     const struct plan *plan;
     compiled_unit **units; /* by pc */
@@ -28,7 +28,7 @@ struct translation {
 bool translate_more(struct translation *translation, jit_object_reader *read, void *context, struct diag *diag);
 void translation_release(struct translation *translation);
 
-/* run.c. As warp_run, for a translation that is ready. */
-enum step run_translated(struct translation *translation, struct warp *warp, uint64_t budget);
+/* run.c: for a translation that is ready, and for any other. */
+warp_runner run_translated, run_untranslated;
 
 #endif
