@@ -1,6 +1,9 @@
 #include "sim/exec/handlers.h"
 
 #include <fenv.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 #include "isa/arith/evaluate.h"
 #include "sim/exec/access.h"
@@ -128,7 +131,7 @@ static int host_rounding(const struct instruction *instruction)
                                 : FE_TONEAREST;
 }
 
-/* The only place where the host's rounding is anything but to nearest. */
+/* These are the only places where the host's rounding is anything but to nearest. */
 static bool with_rounding(struct lanes *lanes, const struct op *op, uint32_t mask)
 {
     fesetround(host_rounding(op->instruction));
@@ -136,6 +139,20 @@ static bool with_rounding(struct lanes *lanes, const struct op *op, uint32_t mas
     fesetround(FE_TONEAREST);
     return finished;
 }
+
+#ifdef __x86_64__
+/* Much quicker, for handlers that call nothing of libm's. The vector unit has the same bits as fenv.h, further up. */
+static bool with_vector_rounding(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    uint32_t control = _mm_getcsr();
+    _mm_setcsr(control | (uint32_t)host_rounding(op->instruction) << 3);
+    bool finished = op->wrapped(lanes, op, mask);
+    _mm_setcsr(control);
+    return finished;
+}
+#else
+#define with_vector_rounding with_rounding
+#endif
 
 static handler *lane_handler(const struct op *op)
 {
@@ -177,7 +194,9 @@ void choose_handler(struct op *op, enum vector_backend backend)
                                                              : backends[backend].arithmetic;
     op->wrapped = reads_clock(instruction) || choose_tensor_handler(op) ? NULL : choose(op);
     if (op->wrapped) {
-        op->run = host_rounding(instruction) == FE_TONEAREST ? op->wrapped : with_rounding;
+        op->run = host_rounding(instruction) == FE_TONEAREST ? op->wrapped
+                  : backend == BACKEND_PORTABLE              ? with_rounding
+                                                             : with_vector_rounding;
     } else {
         op->wrapped = lane_handler(op);
         op->run = reads_clock(instruction) ? with_clocks : op->wrapped;

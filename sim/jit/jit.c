@@ -6,9 +6,9 @@
 
 #include "sim/jit/translation.h"
 
-enum { NS_TO_START = 30000000, NS_PER_COMPILED = 600000, NS_PER_INTERPRETED = 10, NS_TO_FORESEE = 2000000 };
+enum { NS_TO_START = 30000000, NS_PER_COMPILED = 600000, NS_PER_INTERPRETED = 20, NS_TO_FORESEE = 2000000 };
 /* Times the cost of compiling. The past is a weaker promise than the rest of a grid. */
-enum { PAST_MARGIN = 4, FORESEEN_MARGIN = 2 };
+enum { PAST_MARGIN = 3, FORESEEN_MARGIN = 2 };
 enum { SETBACKS_ALLOWED = 1 << 14, INSTRUCTIONS_PER_SETBACK = 64 };
 enum { MAX_COMPILED_INSTRUCTIONS = 30000, NARROWEST_CHUNK = 8 };
 
@@ -35,15 +35,11 @@ bool jit_is_available(enum vector_backend backend, struct diag *diag)
            diag_fail(diag, DIAG_UNSUPPORTED, "the JIT needs AVX2 or AVX-512; use --engine interpreter");
 }
 
-/* Two of the host's vectors give it independent work, and still leave it registers enough. */
 static struct geometry geometry_of(struct dim3 block, uint32_t warp_size)
 {
-    uint32_t widest = getenv("CHUNK")             ? atoi(getenv("CHUNK"))
-                      : backend == BACKEND_AVX512 ? 32
-                                                  : 16,
-             dividing = bit(lowest_bit(block.x | widest));
+    uint32_t dividing = bit(lowest_bit(block.x | LANES));
     bool is_line = block.y == 1 && block.z == 1;
-    uint32_t chunk = is_line || dividing < NARROWEST_CHUNK ? widest : dividing;
+    uint32_t chunk = is_line || dividing < NARROWEST_CHUNK ? LANES : dividing;
     return (struct geometry){chunk, warp_size, is_line || chunk == dividing, chunk == dividing};
 }
 

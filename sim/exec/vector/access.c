@@ -152,30 +152,48 @@ SHAPES(AS_HANDLER)
     [stores][wide][bytes / 8][elements / 2] = transfer_##stores##wide##bytes##elements,
 static handler *const transfers[2][2][2][3] = {SHAPES(AS_ROW)};
 
-/* Single bytes and halves, in 32-bit registers. */
-static bool transfer_narrow(struct lanes *lanes, const struct op *op, uint32_t mask)
+ALWAYS_INLINE uint64_t local_offset(uint64_t offset, size_t lane)
 {
-    enum type type = op->instruction->type;
-    bool stores = !op->instruction->result_count, wide = op->places[!stores].class == SLOT_64;
-    const void *bases = place_data(lanes, op->places[!stores]);
-    uint32_t *values = place_data(lanes, op->places[stores]), bytes = type_bytes(type);
-    uint32_t sign = type_is_signed(type) ? 1U << (8 * bytes - 1) : 0;
-    struct region region = find_region(lanes, op, base_of(bases, wide, lowest_bit(mask)), stores);
-    lanes->warp->wrote |= stores && !region.is_local;
-    for (; mask; mask &= mask - 1) {
-        uint32_t lane = lowest_bit(mask);
-        uint64_t offset = offset_of(&region, bases, wide, lane);
-        if (!fits(&region, offset, bytes, bytes))
-            return (stores ? store_by_lane : load_by_lane)(lanes, op, mask);
-        void *host = region.is_local ? local_byte(lanes, lane, (uint32_t)offset) : region.host + offset;
-        if (!stores)
-            values[lane] = ((bytes == 1 ? *(uint8_t *)host : *(uint16_t *)host) ^ sign) - sign;
-        else if (bytes == 1)
-            *(uint8_t *)host = (uint8_t)values[lane];
-        else
-            *(uint16_t *)host = (uint16_t)values[lane];
+    return (offset & ~(uint64_t)3) * LANES + 4 * lane + (offset & 3);
+}
+
+/* One value in a 32-bit register, a lane at a time: bytes, halves, and words that other threads may be watching. */
+#define SINGLE_TRANSFER(name, type, load_order, store_order)                                             \
+    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask)                            \
+    {                                                                                                    \
+        bool stores = !op->instruction->result_count, is_strong = sizeof(type) == 4;                     \
+        struct region region;                                                                            \
+        uint64_t offsets[LANES];                                                                         \
+        if (!locate_lanes(lanes, op, mask, sizeof(type), &region, offsets) ||                            \
+            (is_strong && lanes->warp->awaiting_lanes))                                                  \
+            return (stores ? store_by_lane : load_by_lane)(lanes, op, mask);                             \
+        if (op->polls)                                                                                   \
+            lanes->warp->polled_address = lane_address(lanes, op, lowest_bit(mask)).offset;              \
+        if (region.is_local)                                                                             \
+            FOR_ALL_LANES (i)                                                                            \
+                offsets[i] = local_offset(offsets[i], i);                                                \
+        uint32_t *values = place_data(lanes, op->places[stores]), changes = !is_strong;                  \
+        FOR_EACH_BIT (lane, stores ? 0 : mask)                                                           \
+            values[lane] = (uint32_t)__atomic_load_n((type *)(region.host + offsets[lane]), load_order); \
+        FOR_EACH_BIT (lane, stores ? mask : 0) {                                                         \
+            type *host = (type *)(region.host + offsets[lane]);                                          \
+            changes |= is_strong ? values[lane] ^ (uint32_t)__atomic_load_n(host, __ATOMIC_RELAXED) : 0; \
+            __atomic_store_n(host, (type)values[lane], store_order);                                     \
+        }                                                                                                \
+        lanes->warp->wrote |= stores && changes && !region.is_local;                                     \
+        return true;                                                                                     \
     }
-    return true;
+SINGLE_TRANSFER(transfer_u8, uint8_t, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+SINGLE_TRANSFER(transfer_s8, int8_t, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+SINGLE_TRANSFER(transfer_u16, uint16_t, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+SINGLE_TRANSFER(transfer_s16, int16_t, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+SINGLE_TRANSFER(transfer_strongly, uint32_t, __ATOMIC_ACQUIRE, __ATOMIC_RELEASE)
+
+static handler *choose_narrow(enum type type)
+{
+    if (type_bytes(type) == 1)
+        return type_is_signed(type) ? transfer_s8 : transfer_u8;
+    return type_is_signed(type) ? transfer_s16 : transfer_u16;
 }
 
 #define PARAMETER_LOAD(name, type)                                                                      \
@@ -199,13 +217,13 @@ handler *FOR_BACKEND(choose_access)(struct op *op)
     bool stores = kind_of(instruction) == KIND_STORE;
     if (kind_of(instruction) == KIND_ATOMIC)
         return FOR_BACKEND(choose_atomic)(op);
-    if (is_strong_access(instruction))
-        return NULL;
     for (uint32_t e = 0; e < instruction->elements; e++)
         if (op->places[stores + e].class != slot_class_of(instruction->type))
             return NULL;
+    if (is_strong_access(instruction))
+        return bytes == 4 && instruction->elements == 1 ? transfer_strongly : NULL;
     if (bytes < 4)
-        return instruction->elements == 1 ? transfer_narrow : NULL;
+        return instruction->elements == 1 ? choose_narrow(instruction->type) : NULL;
     if (op->space == SPACE_PARAM && base.bank == BANK_CONSTANTS && !stores && instruction->elements == 1)
         return bytes == 4 ? load_parameter32 : load_parameter64;
     return transfers[stores][base.class == SLOT_64][bytes / 8][instruction->elements / 2];

@@ -250,6 +250,9 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
 #define AS_HANDLER(name, op, types, second_types, mode, rounding, flushes, make, ...) make(vector_##name, __VA_ARGS__)
 FORMS(AS_HANDLER)
 
+/* NaN becomes 0. */
+HANDLER32(saturate32, F(a) > 0 ? f32_bits(F(a) < 1 ? F(a) : 1) : 0)
+
 #undef a
 #undef b
 #undef c
@@ -372,6 +375,10 @@ handler *FOR_BACKEND(choose_arithmetic)(struct op *op)
         return !wide || instruction->elements != 2 ? NULL : instruction->result_count == 1 ? pack64 : unpack64;
     if (instruction->op == OP_shf)
         return modifier_of(instruction, GROUP_LIMIT) == MOD_wrap ? funnel_wrapping : NULL;
+    if (instruction->op == OP_cvt_float && instruction->type == TYPE_f32 && instruction->second_type == TYPE_f32 &&
+        modifier_of(instruction, GROUP_LIMIT) == MOD_sat && !modifier_of(instruction, GROUP_ROUNDING) &&
+        !modifier_of(instruction, GROUP_FLUSH) && !modifier_of(instruction, GROUP_RELU))
+        return saturate32;
     if (modifier_of(instruction, GROUP_LIMIT) || modifier_of(instruction, GROUP_RELU) ||
         modifier_of(instruction, GROUP_NAN))
         return NULL;

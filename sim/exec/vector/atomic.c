@@ -16,18 +16,6 @@ ALWAYS_INLINE uint64_t updated(const struct op *op, enum update update, bool is_
     return flushed32(f32_from_bits(flush_f32(old)) + f32_from_bits(flush_f32(b)));
 }
 
-ALWAYS_INLINE bool find_offsets(const struct region *region, const void *bases, bool wide, uint32_t mask,
-                                uint32_t bytes, uint64_t *offsets)
-{
-    uint64_t wrong = 0;
-    FOR_ALL_LANES (i) {
-        offsets[i] = offset_of(region, bases, wide, i);
-        uint64_t is_outside = (offsets[i] | (region->size - bytes - offsets[i])) >> 63;
-        wrong |= (is_outside | (offsets[i] & (bytes - 1))) & (uint64_t)lane_is_set(mask, i);
-    }
-    return !wrong && !region->is_local;
-}
-
 /* Lanes that follow each other at one address make one update, which other host threads see whole.
  * Returns the bits that have changed. */
 #define UPDATE_LANES(name, type)                                                                                 \
@@ -58,25 +46,23 @@ ALWAYS_INLINE bool find_offsets(const struct region *region, const void *bases, 
 UPDATE_LANES(update_uint32_t, uint32_t)
 UPDATE_LANES(update_uint64_t, uint64_t)
 
-#define HANDLER(name, type, update)                                                                                    \
-    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask)                                          \
-    {                                                                                                                  \
-        const struct place *sources = op->places + op->instruction->result_count;                                      \
-        bool wide = sources[0].class == SLOT_64;                                                                       \
-        const void *bases = place_data(lanes, sources[0]);                                                             \
-        struct region region = find_region(lanes, op, base_of(bases, wide, lowest_bit(mask)), true);                   \
-        uint64_t offsets[LANES];                                                                                       \
-        type results[LANES] = {0};                                                                                     \
-        if (lanes->warp->awaiting_lanes || !(wide ? find_offsets(&region, bases, true, mask, sizeof(type), offsets)    \
-                                                  : find_offsets(&region, bases, false, mask, sizeof(type), offsets))) \
-            return atomic_by_lane(lanes, op, mask);                                                                    \
-        if (op->polls)                                                                                                 \
-            lanes->warp->polled_address = lane_address(lanes, op, lowest_bit(mask)).offset;                            \
-        lanes->warp->wrote |= update_##type(op, update, region.host, region.host == lanes->shared, offsets,            \
-                                            place_data(lanes, sources[1]), results, mask) != 0;                        \
-        if (op->instruction->result_count)                                                                             \
-            WRITE_LANES(type, place_data(lanes, op->places[0]), mask, results[i]);                                     \
-        return true;                                                                                                   \
+#define HANDLER(name, type, update)                                                                          \
+    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask)                                \
+    {                                                                                                        \
+        const struct place *sources = op->places + op->instruction->result_count;                            \
+        struct region region;                                                                                \
+        uint64_t offsets[LANES];                                                                             \
+        type results[LANES] = {0};                                                                           \
+        if (lanes->warp->awaiting_lanes || !locate_lanes(lanes, op, mask, sizeof(type), &region, offsets) || \
+            region.is_local)                                                                                 \
+            return atomic_by_lane(lanes, op, mask);                                                          \
+        if (op->polls)                                                                                       \
+            lanes->warp->polled_address = lane_address(lanes, op, lowest_bit(mask)).offset;                  \
+        lanes->warp->wrote |= update_##type(op, update, region.host, region.host == lanes->shared, offsets,  \
+                                            place_data(lanes, sources[1]), results, mask) != 0;              \
+        if (op->instruction->result_count)                                                                   \
+            WRITE_LANES(type, place_data(lanes, op->places[0]), mask, results[i]);                           \
+        return true;                                                                                         \
     }
 HANDLER(add_words, uint32_t, ADD_WORD)
 HANDLER(add_floats, uint32_t, ADD_FLOAT)

@@ -50,4 +50,28 @@ ALWAYS_INLINE bool fits(const struct region *region, uint64_t offset, uint32_t a
     return offset < region->size && offset + bytes <= region->size && !(offset & (alignment - 1));
 }
 
+ALWAYS_INLINE bool find_offsets(const struct region *region, const void *bases, bool wide, uint32_t mask,
+                                uint32_t bytes, uint64_t *offsets)
+{
+    uint64_t wrong = 0;
+    FOR_ALL_LANES (i) {
+        offsets[i] = offset_of(region, bases, wide, i);
+        uint64_t is_outside = (offsets[i] | (region->size - bytes - offsets[i])) >> 63;
+        wrong |= (is_outside | (offsets[i] & (bytes - 1))) & (uint64_t)lane_is_set(mask, i);
+    }
+    return !wrong;
+}
+
+/* Returns whether every lane's access, of `bytes`, is aligned and within the first one's region. */
+ALWAYS_INLINE bool locate_lanes(const struct lanes *lanes, const struct op *op, uint32_t mask, uint32_t bytes,
+                                struct region *region, uint64_t *offsets)
+{
+    struct place base = op->places[op->instruction->result_count];
+    const void *bases = place_data(lanes, base);
+    bool wide = base.class == SLOT_64;
+    *region = find_region(lanes, op, base_of(bases, wide, lowest_bit(mask)), kind_of(op->instruction) != KIND_LOAD);
+    return wide ? find_offsets(region, bases, true, mask, bytes, offsets)
+                : find_offsets(region, bases, false, mask, bytes, offsets);
+}
+
 #endif
