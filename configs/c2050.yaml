@@ -1,4 +1,6 @@
 # Fermi for servers: FP64 at half the FP32 rate, and ECC, whose check bits share the bus with the data.
+# Checked against, and partly fitted to, the published figures in docs/published.md: SHOC's global and shared memory
+# tests, with ECC off; FP64 and ECC's cost are not checked.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: c2050

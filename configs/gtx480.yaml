@@ -1,5 +1,7 @@
 # Fermi runs its lanes at a "hot" clock, twice that of its two schedulers. Published latencies are in hot clocks, so
 # they are halved here. Global loads pass through L1, which fetches whole 128-byte lines.
+# Checked against, and partly fitted to, the published figures in docs/published.md: clpeak's arithmetic, mixbench,
+# gpumembench, SHOC's global memory tests and FluidX3D.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: gtx480
@@ -27,7 +29,7 @@ sm:
   max_warps: 48                # [OCC]
   max_blocks: 8                # [OCC]
   schedulers: 2                # [PG] one for odd warps, one for even
-  scheduler: gto               # estimated
+  scheduler: lrr               # [FIT] strided accesses of one warp do not stay together
   active_warps: 6              # estimated
   issue_interval: 1            # [ASF]
   issue_warps: 1               # [PG]
@@ -141,6 +143,7 @@ l2:
   mshrs: 128                   # estimated
   partial_write_clocks: 3      # estimated
   atomic_clocks: 9             # estimated
+  partial_ways: 2              # [FIT] strided writes
 
 dram:
   size: 1536MiB                # estimated
@@ -151,12 +154,13 @@ dram:
   interleave: 256B             # estimated
   banks: 16                    # estimated
   row: 4KiB                    # estimated
-  queue: 64                    # estimated
+  queue: 16                    # [FIT] lattice Boltzmann
   latency: 155ns               # estimated: a read takes about 560 hot clocks in all
   activate: 12ns               # estimated
   precharge: 12ns              # estimated
   row_cycle: 40ns              # estimated
-  turnaround: 10ns             # estimated
-  refresh: 7%                  # estimated
+  turnaround: 7ns              # [FIT] lattice Boltzmann
+  refresh: 11%                 # [FIT] streaming reads
   ecc: false                   # estimated
   ecc_cost: 25%                # [BP] a fifth of the bandwidth
+  row_interval: 4.3ns          # [FIT] strided writes

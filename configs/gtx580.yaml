@@ -1,4 +1,6 @@
 # The whole Fermi die, at a higher clock than the GTX 480.
+# Checked against, and partly fitted to, the published figures in docs/published.md: SHOC's coalesced reads and writes
+# alone.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: gtx580

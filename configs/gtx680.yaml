@@ -1,5 +1,7 @@
 # Kepler has four schedulers that can each issue two instructions of one warp, and needs that to fill its 192 lanes.
 # Shared-memory banks are 8 bytes wide. Global loads skip L1 and go to L2 in 32-byte pieces.
+# Checked against, and partly fitted to, the published figures in docs/published.md: SHOC's coalesced reads and writes
+# and FluidX3D; its arithmetic and latencies are not checked.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: gtx680
@@ -26,7 +28,7 @@ sm:
   max_warps: 64                # [OCC]
   max_blocks: 16               # [OCC]
   schedulers: 4                # [PG]
-  scheduler: gto               # estimated
+  scheduler: lrr               # [FIT] strided accesses of one warp do not stay together
   active_warps: 6              # estimated
   issue_interval: 1            # [PG]
   issue_warps: 1               # [PG]
@@ -37,6 +39,7 @@ sm:
   independent_threads: false   # estimated
   branch_latency: 14           # estimated
   barrier_latency: 25          # estimated
+  subroutine_latency: 330      # [FIT] divisions and roots on a K40m
 
 block:
   max_threads: 1024            # [OCC]
@@ -88,7 +91,7 @@ units:
   sfu:
     pipe: sfu                  # [PG]
     lanes: 32                  # [PG]
-    latency: 18                # [PPT] a fast sine
+    latency: 12                # [FIT] sine, roots, logarithms and integer division on a K40m
   ldst:
     lanes: 32                  # [PPT]
     queue: 16                  # estimated
@@ -121,7 +124,7 @@ l1:
   bypass: global               # [BP]
   store_evicts: true           # estimated
   latency: 30                  # estimated
-  mshrs: 256                   # estimated: 70 whole lines an SM cover DRAM's bandwidth x latency
+  mshrs: 96                    # [FIT] strided reads
   write_slots: 128             # estimated
 
 interconnect:
@@ -141,6 +144,7 @@ l2:
   mshrs: 128                   # estimated
   partial_write_clocks: 1      # estimated
   atomic_clocks: 1             # estimated
+  partial_ways: 4              # [FIT] strided writes
 
 dram:
   size: 2GiB                   # estimated
@@ -151,12 +155,13 @@ dram:
   interleave: 256B             # estimated
   banks: 16                    # estimated
   row: 4KiB                    # estimated
-  queue: 64                    # estimated
+  queue: 16                    # [FIT] copies and lattice Boltzmann
   latency: 100ns               # estimated: a read takes 300 cycles in all
   activate: 12ns               # estimated
   precharge: 12ns              # estimated
   row_cycle: 40ns              # estimated
-  turnaround: 10ns             # estimated
-  refresh: 10%                 # estimated
+  turnaround: 6ns              # [FIT] copies and lattice Boltzmann
+  refresh: 16%                 # [FIT] streaming reads; it stands for every gap between bursts
   ecc: false                   # estimated
   ecc_cost: 14%                # [BAB] a K40c copies at 220 GB/s without ECC and 194 with it
+  row_interval: 3.5ns          # [FIT] strided writes

@@ -1,5 +1,7 @@
 # A GCN compute unit (here, an SM) has four 16-lane SIMDs. Each takes a turn every fourth cycle and spends four cycles
 # on a 64-lane wavefront. Work that is the same in all lanes goes to a scalar unit. Shared memory is the LDS.
+# Checked against, and partly fitted to, the published figures in docs/published.md: clpeak, SHOC's global memory tests
+# and CLRX's instruction timings; the LDS and load latencies are not checked.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: hd7970
@@ -27,7 +29,7 @@ sm:
   max_warps: 40                # [AMD] 10 for each SIMD
   max_blocks: 16               # [AMD] for groups of more than one wavefront
   schedulers: 4                # [AMD] one for each SIMD
-  scheduler: gto               # estimated
+  scheduler: lrr               # [FIT] strided accesses of one warp do not stay together
   active_warps: 4              # estimated
   issue_interval: 4            # [AMD]
   issue_warps: 5               # [CLRX]
@@ -36,8 +38,9 @@ sm:
   scalar_unit: true            # [AMD]
   wide_multiply: false         # estimated
   independent_threads: false   # estimated
-  branch_latency: 16           # [AMD]
+  branch_latency: 20           # [CLRX] where [AMD] has 16
   barrier_latency: 16          # estimated
+  integer_mad: false           # [CLP] a multiply-add takes as long as a multiply and an add
 
 block:
   max_threads: 1024            # estimated: the hardware's limit; AMD's OpenCL stops at 256
@@ -116,7 +119,7 @@ l1:
   line: 64B                    # [M2S]
   fill: 64B                    # [M2S]
   ways: 4                      # [M2S]
-  indexing: hash               # estimated
+  indexing: linear             # [FIT] strided reads
   replacement: lru             # estimated
   bypass: none                 # [AMD]
   store_evicts: false          # estimated
@@ -141,6 +144,7 @@ l2:
   mshrs: 256                   # estimated
   partial_write_clocks: 2      # estimated
   atomic_clocks: 1             # estimated
+  partial_ways: 4              # [FIT] strided writes
 
 dram:
   size: 3GiB                   # estimated
@@ -151,12 +155,13 @@ dram:
   interleave: 256B             # [AMD]
   banks: 16                    # estimated
   row: 2KiB                    # estimated
-  queue: 64                    # estimated
+  queue: 8                     # [FIT] streaming writes and lattice Boltzmann
   latency: 148ns               # estimated: a read takes 350 cycles in all; [AMD] gives 300 to 600
   activate: 12ns               # estimated
   precharge: 12ns              # estimated
   row_cycle: 40ns              # estimated
-  turnaround: 10ns             # estimated
-  refresh: 7%                  # estimated
+  turnaround: 4ns              # [FIT] copies
+  refresh: 4%                  # [FIT] streaming reads
   ecc: false                   # estimated
   ecc_cost: 14%                # estimated
+  row_interval: 7ns            # [FIT] strided writes

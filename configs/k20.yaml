@@ -1,4 +1,6 @@
 # The larger Kepler die: FP64 at a third of the FP32 rate, 255 registers a thread, and ECC.
+# Checked against, and partly fitted to, the published figures in docs/published.md: BabelStream, mixbench, FluidX3D,
+# tiled copies, and Zhang et al.'s microbenchmarks.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: k20
@@ -43,3 +45,7 @@ dram:
 host:
   data_rate: 5000MT/s          # estimated: PCI Express 2
   efficiency: 60%              # estimated
+constant:
+  latency: 16                  # [PPT] on a K40m
+shared:
+  latency: 27                  # [ZH] has 28 on a K20m, and [PPT] 26 on a K40m

@@ -1,4 +1,6 @@
 # The whole of the larger Kepler die.
+# Checked against, and partly fitted to, the published figures in docs/published.md: BabelStream, clpeak's reads, SHOC's
+# memory tests and reduction, and Arafa et al.'s latencies.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: k40

@@ -1,4 +1,6 @@
 # Eight GCN compute units on a CPU's die, with two channels of DDR3. The CPU's share of that memory is not modelled.
+# Checked against, and partly fitted to, the published figures in docs/published.md: BabelStream, clpeak's reads and
+# CLRX's FP64 timing; the logs give no memory speed.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: kaveri
@@ -31,7 +33,8 @@ dram:
   activate: 13ns               # estimated
   precharge: 13ns              # estimated
   row_cycle: 46ns              # estimated
-  refresh: 10%                 # estimated
+  refresh: 7%                  # [FIT] streaming reads
+  turnaround: 20ns             # [FIT] copies
 
 host:
   shares_memory: true          # estimated

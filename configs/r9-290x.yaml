@@ -1,4 +1,6 @@
 # Second-generation GCN: more compute units, a 512-bit bus, and FP64 at an eighth of the FP32 rate.
+# Checked against, and partly fitted to, the published figures in docs/published.md: BabelStream, clpeak's arithmetic,
+# FluidX3D, CLRX's FP64 timing, and SHOC's memory tests on a FirePro W9100.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
 format: 1
 name: r9-290x

@@ -1,7 +1,7 @@
 """How each published figure was launched, at a size that can be simulated.
 
 A benchmark takes the chip, a size and the words of the figure's name, and returns its variants.
-The work that they do is in proportion to the size.
+The work that they do grows with the size, unless the original launch is small enough.
 """
 
 from collections.abc import Callable
@@ -16,8 +16,6 @@ GOPS = "Gop/s"
 MILLION_CELLS = "Mcell/s"
 PER_CLOCK = "per clock"
 CYCLES = "cycles"
-
-Argument = int | str
 
 
 @dataclass(frozen=True)
@@ -39,10 +37,10 @@ class Launch:
     block: int | list[int]
     buffers: dict[str, int]  # bytes; their addresses are the first arguments
     work: float
-    arguments: tuple[Argument, ...] = ()
+    arguments: tuple[int, ...] = ()
     unit: str = GB_PER_SECOND
     on_one_sm: bool = False  # it uses nothing that SMs share, so one stands for all and `work` is the chip's
-    is_whole: bool = False  # it is the original launch, whatever the size
+    is_whole: bool = False  # time all of it: it is the original launch, or too long for its ends to matter
     links: int = 0  # cells that chains.py's `link` must write first
 
 
@@ -59,7 +57,8 @@ def clpeak_read(chip: Chip, size: int, width: str) -> list[Launch]:
     work = groups * 256 * 16 * vector_bytes
     buffers = {"sums": groups * 256 * 4, "vectors": max(buffer_bytes, work)}
     apart = [(16 * 256, 256), (256, buffers["vectors"] // vector_bytes // 16)]
-    return [Launch("streaming", f"add_vectors_{width}", groups, 256, buffers, work, steps) for steps in apart]
+    kernel, is_long = f"add_vectors_{width}", vector_bytes > 16
+    return [Launch("streaming", kernel, groups, 256, buffers, work, steps, is_whole=is_long) for steps in apart]
 
 
 def clpeak_mad(chip: Chip, size: int, kind: str, width: str) -> list[Launch]:
@@ -74,27 +73,37 @@ def mixbench(chip: Chip, size: int, kind: str, squarings: str) -> list[Launch]:
     return [Launch("streaming", f"mix_{kind}_{squarings}", blocks, 256, {"elements": work}, work, (1,))]
 
 
-def shoc_walk(
-    size: int, pattern: str, direction: str, threads: int, apart: int, shared_words: int, blocks: list[int]
-) -> list[Launch]:
-    words, sums = 16 * MIB, {"sums": threads * 4}
-    trips = size * {"coalesced": 2, "strided": 2, "shared": 8}[pattern]
-    arguments: tuple[Argument, ...]
-    if pattern == "shared":
-        kernel, buffers, arguments = f"shared_{direction}_{shared_words}", sums, (trips,)
-    else:
-        step, apart = (threads, 1) if pattern == "coalesced" else (1, apart)
-        kernel, buffers, arguments = f"global_{direction}_{step}", sums | {"words": 4 * words}, (words, apart, trips)
-    return [Launch("walks", kernel, threads // b, b, buffers, threads * trips * 16 * 4, arguments) for b in blocks]
+@dataclass(frozen=True)
+class ShocVersion:
+    threads: int
+    words_apart: int  # where strided threads start
+    shared_words: int
+    blocks: tuple[int, ...]
+    trips_per_line: int  # of a strided thread, on the chips that ran it
+
+    def walk(self, size: int, pattern: str, direction: str) -> list[Launch]:
+        words, buffers = 16 * MIB, {"sums": self.threads * 4}
+        trips = size * {"coalesced": 2, "strided": self.trips_per_line, "shared": 8}[pattern]
+        arguments: tuple[int, ...] = (trips,)
+        if pattern == "shared":
+            kernel = f"shared_{direction}_{self.shared_words}"
+        else:
+            step, apart = (self.threads, 1) if pattern == "coalesced" else (1, self.words_apart)
+            kernel, arguments, buffers["words"] = f"global_{direction}_{step}", (words, apart, trips), 4 * words
+        work, is_long = self.threads * trips * 16 * 4, pattern == "strided"
+        return [
+            Launch("walks", kernel, self.threads // block, block, buffers, work, arguments, is_whole=is_long)
+            for block in self.blocks
+        ]
 
 
 def shoc_cuda(chip: Chip, size: int, pattern: str, direction: str) -> list[Launch]:
-    return shoc_walk(size, pattern, direction, 32768, 512, 2048, [32, 64, 128, 256, 512])
+    return ShocVersion(32768, 512, 2048, (32, 64, 128, 256, 512), 2).walk(size, pattern, direction)
 
 
 def shoc_opencl(chip: Chip, size: int, pattern: str, direction: str) -> list[Launch]:
     """AMD's driver allows groups of 256 and 32 KiB of local memory, of which the test takes half."""
-    return shoc_walk(size, pattern, direction, 5 * 256 * chip.sms, 1024, 4096, [32, 64, 128, 256])
+    return ShocVersion(5 * 256 * chip.sms, 1024, 4096, (32, 64, 128, 256), 1).walk(size, pattern, direction)
 
 
 def shoc_reduction(chip: Chip, size: int) -> list[Launch]:

@@ -42,7 +42,18 @@ class Board:
                 program.write_text(launch.program)
             plan.write_text(json.dumps({"program": str(program), "buffers": buffers, "launches": launches}))
             one_sm = ["--set", "sm.count=1"] if launch.on_one_sm else []
-            self.command("run", "--quiet", "--threads=1", "--cold-caches", "--config", self.config, *one_sm, "--stats", stats, plan)
+            self.command(
+                "run",
+                "--quiet",
+                "--threads=1",
+                "--cold-caches",
+                "--config",
+                self.config,
+                *one_sm,
+                "--stats",
+                stats,
+                plan,
+            )
             return int(json.loads(stats.read_text())["launches"][-1]["cycles"])
 
 
