@@ -5,12 +5,12 @@ import os
 import re
 import statistics
 import subprocess
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import tomllib
 from measure import Board, measure
 
 DATA = tomllib.loads((Path(__file__).parent / "figures.toml").read_text())

@@ -132,7 +132,8 @@ class TimingTest(KernelCase):
                 launch = self.measure(body, *options, n=words, grid=words // 1024, block=256, words=2 * words)
                 moved = launch["dram_read_bytes"] + launch["dram_write_bytes"]
                 peak = values["dram.channels"] * values["dram.bus_bits"] / 8 * values["dram.data_rate"] * 1e6
-                self.assertTrue(0.70 <= moved / launch["seconds"] / peak <= 0.95, moved / launch["seconds"] / peak)
+                # Published copies reach from half of the peak, on the A10-7850K, to nine tenths.
+                self.assertTrue(0.50 <= moved / launch["seconds"] / peak <= 0.95, moved / launch["seconds"] / peak)
 
     def test_pointer_chase_sees_each_level(self):
         def latency(config, load, stride, *options):
@@ -204,7 +205,7 @@ class TimingTest(KernelCase):
         instructions = {
             "fp64": "fma.rn.f64 %d{0}, %d{0}, 1.5, 0.5;",
             "sfu": "ex2.approx.ftz.f32 %f{0}, %f{0};",
-            "multiply": "mad.lo.u32 %r{1}, %r{1}, %t, 3;",
+            "multiply": "mul.lo.u32 %r{1}, %r{1}, %t;",
         }
         for config, values in self.each_family():
             for unit, instruction in instructions.items():

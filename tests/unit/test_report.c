@@ -167,7 +167,7 @@ static void stats_hold_every_counter(void **state)
     assert_int_equal(format, 1);
     assert_string_equal(chip, "gtx480");
     assert_int_equal(sms, 10);
-    assert_string_equal(scheduler, "gto");
+    assert_string_equal(scheduler, "lrr");
     assert_string_equal(kernel, "_Z4copyPfS_");
     assert_string_equal(name, "caf?");
     assert_string_equal(outcome, "completed");
