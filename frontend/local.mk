@@ -1,7 +1,7 @@
 # What the command and the driver library share.
 noinst_LTLIBRARIES += libfrontend.la
 libfrontend_la_SOURCES = frontend/settings.c frontend/settings.h frontend/runner.c frontend/runner.h \
-	frontend/progress.c frontend/progress.h frontend/spool.c frontend/spool.h \
+	frontend/progress.c frontend/progress.h frontend/selection.c frontend/selection.h frontend/spool.c frontend/spool.h \
 	frontend/queue.c frontend/queue.h frontend/costs.c frontend/summary.c frontend/summary.h
 libfrontend_la_LIBADD = libtrace.la
 

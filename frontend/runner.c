@@ -50,6 +50,7 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
                                                               .shuffles = settings->shuffles,
                                                               .shuffle_seed = settings->shuffle_seed,
                                                               .threads = settings->threads,
+                                                              .sample_waves = settings->sample_waves,
                                                               .max_instructions = settings->max_instructions,
                                                               .backend = settings->backend,
                                                               .engine = settings->engine,
@@ -70,8 +71,19 @@ bool runner_open(struct runner *runner, const struct run_settings *settings, con
     return (runner->profiler || !settings->profiles) && (runner->recorder || !*settings->trace_path);
 }
 
+static void warn_if_none_was_chosen(struct runner *runner)
+{
+    if (runner->launches && !runner->chosen_launches)
+        fprintf(stderr,
+                "simtlab: warning: --timed-kernels '%s' chose none of the %" PRIu64
+                " launches; --functional shows their kernels' names\n",
+                runner->settings.timed_kernels.text, runner->launches);
+    runner->launches = 0;
+}
+
 void runner_close(struct runner *runner)
 {
+    warn_if_none_was_chosen(runner);
     checker_destroy(runner->checker);
     runner->checker = NULL;
     validator_destroy(runner->validator);
@@ -141,12 +153,13 @@ static bool worth_reporting(enum diag_kind outcome)
     return outcome == DIAG_NONE || outcome == DIAG_INTERRUPTED || outcome == DIAG_INSTRUCTION_LIMIT;
 }
 
-static void print_report(struct runner *runner, const struct launch_result *result)
+static void print_report(struct runner *runner, const struct launch_result *result, bool is_chosen)
 {
     progress_erase(&runner->bar);
     if (!runner->settings.reports || !worth_reporting(result->outcome))
         return;
-    if (runner->settings.in_program && !summary_add(&runner->summary, result) && !result->outcome)
+    bool gets_report = runner->settings.in_program ? summary_add(&runner->summary, result, is_chosen) : is_chosen;
+    if (!gets_report && !result->outcome)
         return;
     if (runner->has_reported)
         fputc('\n', stderr);
@@ -163,27 +176,14 @@ void runner_finish(struct runner *runner)
     if (!runner_note_leaks(runner, &diag))
         fprintf(stderr, "simtlab: %s\n", diag.message);
     summary_print(stderr, &runner->summary);
+    warn_if_none_was_chosen(runner);
 }
 
-/* The timing model, the trace and the profile are busy with the launch that waits for this one. */
-static bool launch_inside_another(struct runner *runner, const struct launch *launch, struct launch_result *result,
-                                  struct diag *diag)
-{
-    struct device_options *options = device_options(runner->device), outer = *options;
-    options->functional = true;
-    options->observers[OBSERVER_TRACE] = options->observers[OBSERVER_PROFILE] = NULL;
-    bool finished = device_launch(runner->device, launch, result, diag);
-    *options = outer;
-    return finished;
-}
-
-static bool simulate(struct runner *runner, const struct launch *launch, struct launch_result *result,
-                     struct diag *diag)
+static bool launch_and_trace(struct runner *runner, const struct launch *launch, struct launch_result *result,
+                             struct diag *diag)
 {
     if (runner->is_launching)
-        return launch_inside_another(runner, launch, result, diag);
-    if (runner->profiler && !profile_recorder_watch(runner->profiler, runner->device, launch, diag))
-        return false;
+        return device_launch(runner->device, launch, result, diag);
     runner->is_launching = true;
     bool finished = runner->recorder ? recorder_launch(runner->recorder, runner->device, launch, result, diag)
                                      : device_launch(runner->device, launch, result, diag);
@@ -191,10 +191,34 @@ static bool simulate(struct runner *runner, const struct launch *launch, struct 
     return finished;
 }
 
+static bool launch_untimed(struct runner *runner, const struct launch *launch, struct launch_result *result,
+                           struct diag *diag)
+{
+    struct device_options *options = device_options(runner->device), outer = *options;
+    options->functional = true;
+    options->observers[OBSERVER_TRACE] = options->observers[OBSERVER_PROFILE] = NULL;
+    bool finished = launch_and_trace(runner, launch, result, diag);
+    *options = outer;
+    return finished;
+}
+
+/* While one launch waits for another, the timing model, the trace and the profile are busy with the first. */
+static bool simulate(struct runner *runner, const struct launch *launch, bool is_chosen, struct launch_result *result,
+                     struct diag *diag)
+{
+    if (runner->is_launching || !is_chosen)
+        return launch_untimed(runner, launch, result, diag);
+    return (!runner->profiler || profile_recorder_watch(runner->profiler, runner->device, launch, diag)) &&
+           launch_and_trace(runner, launch, result, diag);
+}
+
 static bool launch_once(struct runner *runner, const struct launch *launch, bool is_last, struct diag *diag)
 {
     struct launch_result result = {0};
-    bool finished = simulate(runner, launch, &result, diag);
+    const struct selection *selection = &runner->settings.timed_kernels;
+    bool is_chosen = selection_has(selection, ++runner->launches, kernel_info(launch->kernel));
+    runner->chosen_launches += is_chosen;
+    bool finished = simulate(runner, launch, is_chosen, &result, diag);
     if (!finished && !diag_stopped_kernel(diag->kind))
         return false;
     /* The kernel's printf comes before its report, and survives a program that leaves by _exit. */
@@ -204,8 +228,9 @@ static bool launch_once(struct runner *runner, const struct launch *launch, bool
     struct launch_progress between = {result.kernel_name, 0, 1, result.total.counters[CTR_warp_instructions]};
     if (finished && !on_progress(runner, &between))
         finished = diag_fail(diag, DIAG_INTERRUPTED, "interrupted after a launch of %s", result.kernel_name);
-    if (!finished || is_last)
-        print_report(runner, &result);
+    bool is_last_chosen = is_chosen && !selection_has(selection, runner->launches + 1, kernel_info(launch->kernel));
+    if (!finished || is_last || is_last_chosen)
+        print_report(runner, &result, is_chosen);
     return call_hooks_after(runner, &result, diag) && finished;
 }
 

@@ -30,11 +30,12 @@ struct runner {
     struct device *device;
     struct recorder *recorder; /* NULL without a trace */
     struct progress_bar bar;
-    struct profile_recorder *profiler; /* NULL unless the settings ask for profiles */
-    struct checker *checker;           /* NULL unless they ask for checks */
-    struct attachment *debugger;       /* NULL unless they name a console */
-    struct validator *validator;       /* NULL unless they name a recording */
-    struct summary summary;            /* of a program's launches */
+    struct profile_recorder *profiler;  /* NULL unless the settings ask for profiles */
+    struct checker *checker;            /* NULL unless they ask for checks */
+    struct attachment *debugger;        /* NULL unless they name a console */
+    struct validator *validator;        /* NULL unless they name a recording */
+    struct summary summary;             /* of a program's launches */
+    uint64_t launches, chosen_launches; /* by the settings' timed_kernels */
     bool has_reported, is_launching;
 };
 

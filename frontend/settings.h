@@ -7,6 +7,7 @@
 
 #include "frontend/debug/attachment.h"
 #include "frontend/record/validator.h"
+#include "frontend/selection.h"
 #include "sim/trace/recorder.h"
 
 #define DEFAULT_MAX_INSTRUCTIONS UINT64_C(10000000000)
@@ -17,7 +18,7 @@ struct run_settings {
     uint64_t max_instructions;
     uint64_t shuffle_seed;
     bool shuffles;
-    uint32_t threads;
+    uint32_t threads, sample_waves;
     enum vector_backend backend;
     enum executor engine;
     bool functional, cold_caches, no_contraction;
@@ -27,6 +28,7 @@ struct run_settings {
     bool records;      /* make a JSON record of each launch */
     bool profiles;     /* add what a profile needs to each record */
     bool checks;       /* look for bugs, and make a record of each finding */
+    struct selection timed_kernels;
     struct debug_settings debug;
     struct validation_settings validation;
     struct trace_limits trace_limits;

@@ -10,7 +10,8 @@ enum { REPORTS_PER_KERNEL = 2 };
 struct addition {
     struct summary *summary;
     const struct launch_result *result;
-    uint64_t launches;
+    bool is_chosen;
+    uint64_t chosen_launches;
 };
 
 static void add(void *context)
@@ -28,14 +29,19 @@ static void add(void *context)
     struct kernel_total *total = &summary->kernels.items[*table_find(&summary->by_symbol, symbol, 0)];
     total->cycles += result->timed ? result->total.counters[CTR_cycles] : 0;
     total->warp_instructions += result->total.counters[CTR_warp_instructions];
-    addition->launches = ++total->launches;
+    total->is_estimate |= result->sampled_blocks != 0;
+    total->launches++;
+    addition->chosen_launches = total->chosen_launches += addition->is_chosen;
 }
 
-bool summary_add(struct summary *summary, const struct launch_result *result)
+bool summary_add(struct summary *summary, const struct launch_result *result, bool is_chosen)
 {
-    struct addition addition = {summary, result, 0};
+    struct addition addition = {summary, result, is_chosen, 0};
     struct diag diag;
-    bool gets_report = !arena_run(&summary->arena, &diag, add, &addition) || addition.launches <= REPORTS_PER_KERNEL;
+    bool is_early =
+        !arena_run(&summary->arena, &diag, add, &addition) || addition.chosen_launches <= REPORTS_PER_KERNEL;
+    bool gets_report = is_early && is_chosen;
+    summary->has_unchosen |= !is_chosen;
     summary->has_unreported |= !gets_report;
     return gets_report;
 }
@@ -48,18 +54,26 @@ static int costlier_first(const void *first, const void *second)
     return (a->warp_instructions < b->warp_instructions) - (a->warp_instructions > b->warp_instructions);
 }
 
+static void print_kernel(FILE *stream, const struct summary *summary, const struct kernel_total *total)
+{
+    fprintf(stream, "%10s", grouped(total->launches).text);
+    if (summary->has_unchosen)
+        fprintf(stream, " %8s", grouped(total->chosen_launches).text);
+    fprintf(stream, " %16s %19s  %.50s%s\n", total->cycles ? grouped(total->cycles).text : "-",
+            grouped(total->warp_instructions).text, total->name, total->is_estimate ? " (cycles estimated)" : "");
+}
+
 void summary_print(FILE *stream, struct summary *summary)
 {
     if (!summary->has_unreported)
         return;
     qsort(summary->kernels.items, summary->kernels.count, sizeof *summary->kernels.items, costlier_first);
-    fprintf(stream, "\nOnly the first %d launches of each kernel were reported; --stats has them all. In total:\n",
-            REPORTS_PER_KERNEL);
-    fprintf(stream, "%10s %16s %19s  %s\n", "launches", "cycles", "warp instructions", "kernel");
-    for (const struct kernel_total *total = summary->kernels.items;
-         total < summary->kernels.items + summary->kernels.count; total++)
-        fprintf(stream, "%10s %16s %19s  %.50s\n", grouped(total->launches).text,
-                total->cycles ? grouped(total->cycles).text : "-", grouped(total->warp_instructions).text, total->name);
+    fprintf(stream, "\nOnly the first %d %slaunches of each kernel were reported; --stats has them all. In total:\n",
+            REPORTS_PER_KERNEL, summary->has_unchosen ? "timed " : "");
+    fprintf(stream, "%10s%s %16s %19s  %s\n", "launches", summary->has_unchosen ? "    timed" : "", "cycles",
+            "warp instructions", "kernel");
+    for (uint32_t i = 0; i < summary->kernels.count; i++)
+        print_kernel(stream, summary, &summary->kernels.items[i]);
     arena_free(&summary->arena);
     *summary = (struct summary){0};
 }

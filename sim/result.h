@@ -39,8 +39,9 @@ struct launch_result {
     struct dim3 grid, block;
     uint64_t shared_bytes; /* per block, static and dynamic */
     struct occupancy occupancy;
-    bool timed;             /* if false, timed-only counters and the stalls were not modelled */
-    enum diag_kind outcome; /* DIAG_NONE if it ran to its end; otherwise the counts cover what ran */
+    bool timed;              /* if false, timed-only counters and the stalls were not modelled */
+    enum diag_kind outcome;  /* DIAG_NONE if it ran to its end; otherwise the counts cover what ran */
+    uint64_t sampled_blocks; /* if not 0, only these were timed, and what needs timing is an estimate */
     struct tally total;
     const struct program *program;
     const struct tally *by_instruction; /* one per PTX instruction of the program; NULL unless timed */

@@ -74,7 +74,7 @@ static void set_timed_cells(struct column *column, const struct config *config, 
     const uint64_t *counters = result->total.counters;
     bool is_short = metrics->seconds < 1e-2;
     SET_CELL(column, ROW_TIME, "%.1f %s", metrics->seconds * (is_short ? 1e6 : 1e3), is_short ? "us" : "ms");
-    SET_CELL(column, ROW_CYCLES, "%" PRIu64, counters[CTR_cycles]);
+    SET_CELL(column, ROW_CYCLES, "%s%" PRIu64, result->sampled_blocks ? "about " : "", counters[CTR_cycles]);
     SET_CELL(column, ROW_IPC, "%.2f", metrics->ipc);
     SET_CELL(column, ROW_CONFLICTS, "%" PRIu64, counters[CTR_shared_conflicts]);
     set_hit_rate(column, ROW_L1, counters[CTR_l1_hits], counters[CTR_l1_misses]);

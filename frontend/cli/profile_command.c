@@ -45,6 +45,8 @@ static bool read_settings(const struct command_line *line, struct run_settings *
         return false;
     settings->profiles = true;
     settings->reports = false;
+    if (settings->sample_waves)
+        return diag_fail(diag, DIAG_BAD_INPUT, "a profile needs every block timed; leave out --sample");
     return !settings->functional ||
            diag_fail(diag, DIAG_BAD_INPUT,
                      "a profile shows where the cycles go, and --functional counts none; leave it out");
@@ -52,7 +54,7 @@ static bool read_settings(const struct command_line *line, struct run_settings *
 
 static void print_profile(const struct command_line *line, const struct profile *profile, int status)
 {
-    if (profile->untimed_launches)
+    if (profile->untimed_launches && !option_value(line, "--timed-kernels"))
         fprintf(stderr,
                 "simtlab: warning: launches without cycles are left out (%" PRIu64 "); 'simtlab run' says why\n",
                 profile->untimed_launches);

@@ -7,7 +7,7 @@
 
 #include "sim/jit/jit.h"
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, MAX_SAMPLE_WAVES = 1000000 };
 
 const struct option_group chip_options = {
     "The chip",
@@ -22,6 +22,9 @@ const struct option_group simulation_options = {
     "The simulation",
     (const struct option_spec[]){
         {"--functional", NULL, "results only, without timing; much faster"},
+        {"--timed-kernels", "NAME|A-B,...",
+         "time only these kernels ('gemm*') or launches\n(from 1), and run the rest functionally"},
+        {"--sample", "WAVES", "estimate a large grid's timing from that many\nwaves of its blocks, such as 4"},
         {"--threads", "N", "host threads (default, or 0: one per core)"},
         {"--stats", "FILE.json", "write every launch's counters"},
         {"--cold-caches", NULL, "empty the L2 before each launch"},
@@ -55,6 +58,21 @@ static bool read_engine(const char *name, struct run_settings *settings, struct 
     return diag_fail(diag, DIAG_BAD_INPUT, "--engine must be auto, interpreter or jit, not '%s'", name);
 }
 
+static bool read_what_is_timed(const struct command_line *line, struct run_settings *settings, struct diag *diag)
+{
+    uint64_t waves = 0;
+    size_t cursor = 0;
+    for (const char *list; (list = option_next(line, "--timed-kernels", &cursor));)
+        if (!selection_add(&settings->timed_kernels, list, diag))
+            return false;
+    if (!option_count(line, "--sample", 1, MAX_SAMPLE_WAVES, &waves, diag))
+        return false;
+    settings->sample_waves = (uint32_t)waves;
+    return !settings->functional || (!waves && !*settings->timed_kernels.text) ||
+           diag_fail(diag, DIAG_BAD_INPUT, "--functional times nothing, so it cannot go with %s",
+                     waves ? "--sample" : "--timed-kernels");
+}
+
 static bool read_simulation(const struct command_line *line, struct run_settings *settings, struct diag *diag)
 {
     *settings = settings_defaults();
@@ -64,7 +82,7 @@ static bool read_simulation(const struct command_line *line, struct run_settings
     settings->reports = settings->progress_bar = !option_value(line, "--quiet");
     settings->shuffles = option_value(line, "--shuffle") != NULL;
     uint64_t threads = 0;
-    if (!option_count(line, "--threads", 0, MAX_THREADS, &threads, diag) ||
+    if (!read_what_is_timed(line, settings, diag) || !option_count(line, "--threads", 0, MAX_THREADS, &threads, diag) ||
         !option_count(line, "--shuffle", 0, UINT64_MAX, &settings->shuffle_seed, diag) ||
         !option_count(line, "--max-instructions", 0, UINT64_MAX, &settings->max_instructions, diag))
         return false;

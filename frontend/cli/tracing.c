@@ -56,6 +56,9 @@ static bool read_limits(const struct command_line *line, struct run_settings *se
     *limits = (struct trace_limits){WHOLE_RANGE, WHOLE_RANGE, WHOLE_RANGE, is_narrowed ? UINT64_MAX : value_bytes};
     if (settings->functional)
         return diag_fail(diag, DIAG_BAD_INPUT, "a trace records cycles, and --functional has none; leave it out");
+    if (settings->sample_waves)
+        return diag_fail(diag, DIAG_BAD_INPUT,
+                         "a trace shows every block, and --sample skips most; use --trace-cycles");
     if (!trace_is_supported(diag) || !option_range(line, "--trace-launches", 1, &limits->launches, diag) ||
         !option_range(line, "--trace-sms", 0, &limits->sms, diag) ||
         !option_range(line, "--trace-cycles", 0, &limits->cycles, diag))

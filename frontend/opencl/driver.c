@@ -42,12 +42,10 @@ static bool note_cost(void *context, struct device *device, const struct launch_
 /* A forked child has none of the queue's threads. */
 static void finish_work(void)
 {
-    struct diag diag;
     if (getpid() != driver.process || device_depth)
         return;
     queue_drain(driver.queue);
-    if (!runner_note_leaks(&driver.runner, &diag))
-        complain(&diag);
+    runner_finish(&driver.runner);
 }
 
 static bool open_device(struct diag *diag)

@@ -54,6 +54,7 @@ static void choose_columns(struct sheet *sheet)
     for (uint32_t i = 0; i < STALL_COUNT; i++)
         *LIST_ADD(arena, sheet->columns) =
             (struct column){text_print(arena, "stall_%s", stall_info[i].name), "stalls", stall_info[i].name};
+    *LIST_ADD(arena, sheet->columns) = (struct column){"sampled_blocks", NULL, "sampled_blocks"};
     add_observed_columns(sheet);
 }
 

@@ -43,6 +43,7 @@ struct device_options {
     bool pads_reads;     /* a read past a buffer's end is no fault while it stays in the buffer's last 16-byte word */
     bool shuffles;       /* blocks and warps run in another order, which the seed decides; on one host thread */
     uint64_t shuffle_seed;
+    uint32_t sample_waves;     /* of a large grid, to estimate its timing from; 0: time every block */
     uint32_t threads;          /* 0: one per core */
     uint64_t heap_bytes;       /* for malloc in kernels, up to MAX_HEAP_BYTES, read at its first use; 0: the default */
     uint64_t max_instructions; /* warp instructions per launch; 0: no limit */

@@ -157,31 +157,74 @@ static struct grid describe_grid(struct device *device, const struct launch *lau
     return grid;
 }
 
-static bool run_with_timing(struct device *device, const struct launch *launch, struct grid *grid, struct run *run,
-                            struct launch_result *result)
-{
-    uint32_t size = grid->code->program->size;
-    struct tally *tallies = calloc(size + 1, sizeof *tallies);
-    if (!tallies)
-        return diag_no_memory(run->diag);
-    if (device->options.cold_caches)
-        l2_empty(&device->l2);
-    bool finished = run_timed(&(struct timed_launch){run, grid, launch->kernel->machine, &device->plugins,
-                                                     result->occupancy, &device->l2, device->options.watcher, tallies});
-    free(device->tallies);
-    device->tallies = tallies;
-    result->timed = !run->exceeded_capacity;
-    for (uint32_t pc = 0; result->timed && pc <= size; pc++)
-        tally_add(&result->total, &device->tallies[pc]);
-    result->by_instruction = result->timed ? device->tallies : NULL;
-    return finished;
-}
-
 static bool run_without_timing(const struct launch *launch, struct run *run)
 {
     if (run->options->engine == EXECUTOR_INTERPRETER || run->options->pilot || run->grid->observer_count)
         return run_functionally(run, NULL);
     return jit_run(&launch->kernel->translations, run);
+}
+
+static void note_estimate(struct launch_result *result, double unevenness)
+{
+    const double tolerated = 1.1;
+    add_note(result,
+             "Only the first %" PRIu64 " of %" PRIu64 " blocks were timed (--sample). Results and PTX instruction "
+             "totals are exact; the other figures are estimates.",
+             result->sampled_blocks, dim3_volume(result->grid));
+    if (unevenness > tolerated || unevenness < 1 / tolerated)
+        add_note(
+            result,
+            "The other blocks ran %.2f times as many instructions each as the sampled ones, so the estimate may be "
+            "far off.",
+            unevenness);
+}
+
+static bool run_unsampled_blocks(const struct launch *launch, const struct timed_launch *timed,
+                                 struct launch_result *result)
+{
+    struct run *run = timed->run;
+    uint64_t blocks = run->next_block, instructions = run->warp_instructions;
+    uint8_t *watchers = timed->grid->watchers;
+    timed->grid->watchers = timed->grid->observer_count ? watchers : NULL;
+    bool finished = run_without_timing(launch, run);
+    timed->grid->watchers = watchers;
+    result->timed = finished && !run->exceeded_capacity;
+    if (!result->timed)
+        return finished;
+    result->sampled_blocks = blocks;
+    note_estimate(result, sample_extrapolate(timed, run->blocks_done - blocks, run->warp_instructions - instructions));
+    return true;
+}
+
+static bool run_with_timing(struct device *device, const struct launch *launch, struct grid *grid, struct run *run,
+                            struct launch_result *result)
+{
+    uint32_t size = grid->code->program->size, waves = device->options.sample_waves;
+    struct tally *tallies = calloc((size_t)(size + 1) * (waves ? 2 : 1), sizeof *tallies);
+    if (!tallies)
+        return diag_no_memory(run->diag);
+    if (device->options.cold_caches)
+        l2_empty(&device->l2);
+    struct sample sample = {.waves = waves, .steady = tallies + size + 1};
+    const struct timed_launch timed = {run,
+                                       grid,
+                                       launch->kernel->machine,
+                                       &device->plugins,
+                                       result->occupancy,
+                                       &device->l2,
+                                       device->options.watcher,
+                                       tallies,
+                                       &sample};
+    bool finished = run_timed(&timed);
+    result->timed = !run->exceeded_capacity;
+    if (finished && run->blocks_done < dim3_volume(grid->size))
+        finished = run_unsampled_blocks(launch, &timed, result);
+    free(device->tallies);
+    device->tallies = tallies;
+    for (uint32_t pc = 0; result->timed && pc <= size; pc++)
+        tally_add(&result->total, &device->tallies[pc]);
+    result->by_instruction = result->timed ? device->tallies : NULL;
+    return finished;
 }
 
 static void summarise(const struct config *config, const struct run *run, struct launch_result *result)

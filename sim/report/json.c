@@ -86,6 +86,8 @@ json_t *report_launch_json(const struct config *config, const struct launch_resu
     put(&launch, "block", dim3_json(result->block));
     put(&launch, "shared_bytes", json_integer((json_int_t)result->shared_bytes));
     put(&launch, "outcome", json_string(outcome_term(result->outcome).name));
+    put(&launch, "estimated", json_boolean(result->sampled_blocks));
+    put(&launch, "sampled_blocks", count_or_null(result->sampled_blocks, result->sampled_blocks));
     for (enum counter i = 0; i < CTR_COUNT; i++)
         put(&launch, counter_info[i].name, count_or_null(result_has(result, i), result->total.counters[i]));
     put(&launch, "stalls", result->timed ? stalls_json(result) : json_null());

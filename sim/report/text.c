@@ -50,6 +50,8 @@ static void describe_time(const struct page *page, struct row *row)
 {
     row_add(row, "", "%s, %s at %" PRIu64 " MHz", counted(page->count[CTR_cycles], "cycle").text,
             in_seconds(page->metrics.seconds).text, page->config->core_mhz);
+    if (page->result->sampled_blocks)
+        row_add(row, " ", "(an estimate)");
 }
 
 static void describe_instructions(const struct page *page, struct row *row)

@@ -26,6 +26,7 @@ static void build(struct chip *chip)
     l2_create(model);
     dram_create(model);
     placement_create(chip);
+    sampling_start(chip);
     windows_configure(chip);
 }
 
@@ -107,6 +108,9 @@ static void simulate(void *context)
     build(chip);
     while (has_work(chip)) {
         if ((chip->window.end > chip->next_watch && is_stuck(chip)) || !window_open(chip)) {
+            chip->stuck_watches = 0;
+            if (sampling_give_up(chip))
+                continue;
             run->exceeded_capacity = has_blocks_to_place(chip);
             if (run->exceeded_capacity)
                 return;
@@ -115,6 +119,7 @@ static void simulate(void *context)
         }
         place_blocks(chip, chip->window.start);
         window_run(chip);
+        sampling_follow(chip);
         check_in_with_host(chip);
     }
     finish_partitions(chip);

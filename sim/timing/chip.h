@@ -18,8 +18,15 @@ struct placement {
     uint32_t *room, total_room, last_sm;
     uint32_t declined_room; /* the total room when the policy last declined; 0 once it has placed a block */
     uint64_t next_at;
+    uint64_t end; /* of the blocks that are timed */
     void *policy_state;
     LIST(struct vacancy) vacancies; /* that `room` does not count yet; the latest first */
+};
+
+struct sampling {
+    uint64_t next_mark;   /* in blocks placed */
+    struct tally *before; /* the steady waves; NULL until they begin */
+    uint64_t blocks_before, instructions_before;
 };
 
 struct chip {
@@ -32,6 +39,7 @@ struct chip {
     struct mailboxes mailboxes;
     struct calendar turns; /* of the paused SMs */
     struct placement placement;
+    struct sampling sampling;
     uint32_t sms_in_use, busy_sms;
     uint64_t visits, recent_visits; /* to a part for one cycle: in all, and in the last window */
     uint64_t warp_instructions;
@@ -62,7 +70,13 @@ uint32_t choose_sm(struct model *model, const struct placement *placement, uint6
 /* order.c. By a region's first pc, whether it is ordered; NULL if none is. */
 const bool *find_ordered_regions(struct arena *arena, const struct code *code, const struct machine *machine);
 
-/* totals.c */
+/* sampling.c */
+void sampling_start(struct chip *chip);
+void sampling_follow(struct chip *chip);  /* after each window */
+bool sampling_give_up(struct chip *chip); /* times all blocks after all; false if it would have anyway */
+
+/* totals.c. Completes the tallies: a copy of them for the cycles before `end`; or the launch's, after its last. */
+void add_up_to(const struct model *model, uint64_t end, struct tally *tallies);
 void add_up(struct model *model);
 
 #endif

@@ -72,17 +72,17 @@ static bool watches(void *context, const struct instruction *instruction)
 
 const struct observer counting_observer = {.watches = watches, .instruction = count_observed};
 
-void count_from_stretches(struct model *model)
+void count_from_stretches(const struct program *program, struct tally *tallies)
 {
-    const struct site *sites = model->machine->program->sites;
-    for (uint32_t pc = 0; pc < model->no_pc; pc++) {
-        uint64_t *counters = model->tallies[pc].counters;
+    const struct site *sites = program->sites;
+    for (uint32_t pc = 0; pc < program->size; pc++) {
+        uint64_t *counters = tallies[pc].counters;
         if (!is_guarded(sites[pc].instruction))
             count_work(counters, sites[pc].instruction, counters[CTR_warp_instructions],
                        counters[CTR_thread_instructions]);
         if (pc + 1 < sites[pc].stretch_end) {
-            count(model, pc + 1, CTR_warp_instructions, counters[CTR_warp_instructions]);
-            count(model, pc + 1, CTR_thread_instructions, counters[CTR_thread_instructions]);
+            tallies[pc + 1].counters[CTR_warp_instructions] += counters[CTR_warp_instructions];
+            tallies[pc + 1].counters[CTR_thread_instructions] += counters[CTR_thread_instructions];
         }
     }
 }

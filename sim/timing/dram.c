@@ -146,5 +146,5 @@ uint64_t dram_busy_cycles(const struct model *model)
     uint64_t busy = 0;
     for (uint32_t i = 0; i < model->config->dram_channels; i++)
         busy += model->channels[i].busy / model->config->dram_channels;
-    return min_u64(to_cycle(model->config, busy), model->now);
+    return to_cycle(model->config, busy);
 }

@@ -377,7 +377,7 @@ uint32_t choose_warp(struct model *model, const struct sm *sm, struct scheduler 
 /* footprint.c and counting.c: observers. The first turns addresses into operations for the machine form to replay. */
 extern const struct observer footprint_observer, counting_observer;
 /* While the launch runs, instructions are counted only at the pc where a warp enters a stretch. */
-void count_from_stretches(struct model *model);
+void count_from_stretches(const struct program *program, struct tally *tallies);
 
 /* copies.c: asynchronous copies, and an observer of the instructions that wait for them. */
 void copy_begin(struct timed_warp *warp, struct operation *operation, const struct instruction_event *event);

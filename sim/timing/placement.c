@@ -16,8 +16,7 @@ void placement_create(struct chip *chip)
 
 bool has_blocks_to_place(const struct chip *chip)
 {
-    const struct timed_launch *launch = chip->model.launch;
-    return launch->run->next_block < dim3_volume(launch->grid->size);
+    return chip->model.launch->run->next_block < chip->placement.end;
 }
 
 uint64_t next_placement(const struct chip *chip)
@@ -74,8 +73,9 @@ void place_blocks(struct chip *chip, uint64_t through)
 void take_vacancies(struct chip *chip, struct model *from)
 {
     struct placement *placement = &chip->placement;
-    chip->model.launch->run->blocks_done += from->vacancies.count;
-    for (uint32_t i = 0; i < from->vacancies.count && has_blocks_to_place(chip); i++) {
+    struct run *run = chip->model.launch->run;
+    run->blocks_done += from->vacancies.count;
+    for (uint32_t i = 0; i < from->vacancies.count && run->next_block < dim3_volume(run->grid->size); i++) {
         struct vacancy *at = LIST_ADD(&chip->model.arena, placement->vacancies);
         for (; at > placement->vacancies.items && at[-1].from < from->vacancies.items[i].from; at--)
             *at = at[-1];

@@ -208,7 +208,7 @@ static void release(struct recording *recording)
 bool recorder_launch(struct recorder *recorder, struct device *device, const struct launch *launch,
                      struct launch_result *result, struct diag *diag)
 {
-    if (!range_has(recorder->limits.launches, ++recorder->launches))
+    if (!range_has(recorder->limits.launches, ++recorder->launches) || device_options(device)->functional)
         return device_launch(device, launch, result, diag);
     struct recording *recording = &recorder->recording;
     *recording = prepare(recorder, device_config(device));
