@@ -17,15 +17,18 @@ static bool names_plugin(const struct config *config, const struct config_field 
     return field_takes_plugin(field) && field_value(config, field) == CHOICE_PLUGIN;
 }
 
-const char *field_plugin(const struct config *config, const struct config_field *field)
+static const char *path_of(const struct config *config, const struct config_field *field)
 {
-    if (!names_plugin(config, field))
-        return NULL;
     const char *path = config->plugin_paths;
     for (const struct config_field *earlier = config_fields; earlier < field; earlier++)
         if (names_plugin(config, earlier))
             path += strlen(path) + 1;
     return path;
+}
+
+const char *field_plugin(const struct config *config, const struct config_field *field)
+{
+    return names_plugin(config, field) ? path_of(config, field) : NULL;
 }
 
 size_t plugin_path_length(const char *paths)
@@ -83,11 +86,10 @@ static bool store(struct config *config, const struct config_field *changed, uin
 {
     struct paths all = {0};
     for (const struct config_field *field = config_fields; field < config_fields + CONFIG_FIELD_COUNT; field++) {
-        const char *path = field_plugin(config, field);
         if (field == changed)
             add(&all, own->text, own->length + (own->length != 0));
-        else if (path)
-            add(&all, path, strlen(path) + 1);
+        else if (names_plugin(config, field))
+            add(&all, path_of(config, field), strlen(path_of(config, field)) + 1);
     }
     if (all.length >= sizeof all.text)
         return diag_fail_at(

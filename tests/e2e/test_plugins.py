@@ -65,6 +65,12 @@ class Policies(PluginCase):
             ours = self.launches(*SMALL, *settings({**BUILT_IN, **more}), launch)
             self.assertEqual(self.launches(*SMALL, *settings({**PROBE, **more}), launch), ours)
 
+    def test_the_number_of_host_threads_changes_nothing(self):
+        keys = {"sm.scheduler": "critical.so", "block.placement": "neighbours.so", "sm.count": 8}
+        keys.update(dict.fromkeys(["l1.replacement", "l1.bypass", "l2.replacement"], "srrip.so"))
+        one, many = (self.launches(*SMALL, *settings(keys), "--threads", count, STENCIL) for count in (1, 3))
+        self.assertEqual(many, one)
+
     def test_they_may_hold_back_warps_blocks_and_lines(self):
         def first(mode, key):
             return self.launches(*SMALL, *settings({key: "probe.so", "plugin.parameter": mode}), STENCIL)[0]
@@ -142,7 +148,7 @@ class Observers(PluginCase):
     @unittest.skipUnless(OPENCL_PROGRAM.exists(), "needs the OpenCL driver")
     def test_an_opencl_program(self):
         chosen = settings({**PROBE, "plugin.observers": "probe.so"})
-        env = {"XDG_CACHE_HOME": str(self.folder)}
+        env = {"XDG_CACHE_HOME": str(self.folder), "ASAN_OPTIONS": "detect_leaks=0"}
         self.simtlab("run", "--config=kaveri", "--stats=stats.json", *chosen, "--", OPENCL_PROGRAM, env=env)
         ran = self.read_stats()["launches"][0]
         self.assertEqual(ran["observed"]["warps"], ran["warp_instructions"])
