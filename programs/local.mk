@@ -34,7 +34,7 @@ examples-data:
 
 bench_kernels = saxpy sgemm reduce mandelbrot nbody histogram
 bench_sources = programs/bench/bench.c programs/bench/bench.h programs/bench/constants.h
-EXTRA_DIST += programs/bench/run.py programs/bench/check.py $(foreach kind,cu cl ptx,$(bench_kernels:%=programs/bench/%.$(kind)))
+EXTRA_DIST += programs/bench/run.py programs/bench/check.py programs/bench/programs.py $(foreach kind,cu cl ptx,$(bench_kernels:%=programs/bench/%.$(kind)))
 
 check_PROGRAMS += programs/bench/simtlab_host
 programs_bench_simtlab_host_SOURCES = programs/bench/simtlab_host.c $(bench_sources)

@@ -17,6 +17,7 @@ include tests/course.mk
 include tests/fuzz/local.mk
 include tests/cuda.mk
 include tests/instructions.mk
+include tests/jit.mk
 include tests/debug.mk
 include tests/opencl.mk
 include tests/profile.mk

@@ -14,7 +14,7 @@ def recording(suite):
     return (FOLDER / f"h100-{suite}.txt").read_text().splitlines()
 
 
-class HardwareTest(Case):
+class RecordedCase(Case):
     def run_suite(self, suite, *options, arguments=()):
         program = python_command(FOLDER / "record.py", suite, *arguments)
         done = self.simtlab("run", "--quiet", *options, "--", *program, status=None)
@@ -31,6 +31,8 @@ class HardwareTest(Case):
         self.assertEqual(len(lines), count)
         return {int(line.split()[0]) for line in set(lines) - set(recording(recorded))}
 
+
+class HardwareTest(RecordedCase):
     def test_instruction_forms_on_each_back_end(self):
         for backend in ["portable", "avx2", "avx512"]:
             with self.subTest(backend):

@@ -15,6 +15,7 @@ import array
 import ctypes
 import functools
 import hashlib
+import itertools
 import random
 import re
 import sys
@@ -47,9 +48,12 @@ def run_ptx(ptx, *arguments):
     return output
 
 
-def run_forms():
-    for name, ptx, data in forms.all_forms():
-        yield name, run_ptx(ptx, data, forms.THREADS * forms.SLOT, forms.THREADS // 256, 256)
+def run_forms(step=1, threads=256):
+    """With one thread to a block, a compiler can see that the operands are the same in all lanes."""
+    for name, ptx, data in itertools.islice(forms.all_forms(), 0, None, step):
+        if threads == 1:
+            ptx = ptx.replace("%tid.x", "0").replace("%id, 256, %t", "%id, 1, %t")
+        yield name, run_ptx(ptx, data, forms.THREADS * forms.SLOT, forms.THREADS // threads, threads)
 
 
 def run_statements():
