@@ -8,7 +8,7 @@ import random
 import sys
 
 BUFFER_BYTES = 1 << 18
-SHARED_BYTES, LOCAL_BYTES, VARIABLES = 16384, 256, 4
+SHARED_BYTES, LOCAL_BYTES, VARIABLES, COUNTERS = 16384, 256, 4, 2
 BLOCKS = [(32, 1, 1), (96, 1, 1), (128, 1, 1), (50, 1, 1), (16, 5, 1), (8, 4, 3), (32, 3, 1), (12, 7, 1), (24, 3, 1)]
 SPECIALS = ["%tid.x"] * 4 + ["%tid.y", "%tid.z", "%ctaid.x", "%ntid.x", "%laneid"]
 EDGES = [0x7FFFFFF0, 0xFFFFFFF0, 0x7FFFFFFF, 0xFFFFFFFF, 0x80000000, 0xFFFF]
@@ -18,7 +18,7 @@ ROOM = {"global": BUFFER_BYTES // 2, "shared": SHARED_BYTES, "local": LOCAL_BYTE
 
 
 class Writer:
-    """A temporary is written once, and comes with a bound on its size; None if it has none or may be negative."""
+    """Each value comes with a rough bound on its size; None if it has none or may be negative."""
 
     def __init__(self, rng):
         self.rng, self.lines, self.names = rng, [], 0
@@ -76,6 +76,8 @@ class Writer:
     def wide(self):
         sign, a = self.rng.choice("su"), self.value()[0]
         if self.chance(0.5):
+            a = self.compute("add.s32", a, self.rng.choice(EDGES))
+        if self.chance(0.5):
             whole = self.compute(f"mul.wide.{sign}32", a, self.rng.choice([1, 4, 12, -8]), prefix="%d")
         else:
             whole = self.compute(f"cvt.{sign}64.{sign}32", a, prefix="%d")
@@ -85,6 +87,7 @@ class Writer:
         low, high = self.name("%t"), self.name("%t")
         self.emit(f"mov.b64 {{{low}, {high}}}, {whole};")
         self.values.append((self.compute("xor.b32", low, high), None))
+        self.emit(f"mad.lo.s32 %sum, %sum, 31, {high};")
 
     def selection(self):
         (a, bound), (b, other) = self.value(), self.value()
@@ -94,6 +97,11 @@ class Writer:
         variable = self.variable()
         action = self.rng.choice([f"add.s32 {variable}, {variable}, 32", f"mov.b32 {variable}, {self.value()[0]}"])
         self.emit(f"{self.guard(0.2)}{action};")
+
+    def count(self):
+        """Counters keep their stride, so only the paths that lanes take decide whether they are scalars."""
+        counter = f"%c{self.rng.randrange(COUNTERS)}"
+        self.emit(self.rng.choice([f"add.s32 {counter}, {counter}, 3;", f"mad.lo.s32 %sum, %sum, 31, {counter};"]))
 
     def record(self):
         self.emit(f"mad.lo.s32 %sum, %sum, 31, {self.value()[0]};")
@@ -153,8 +161,16 @@ class Writer:
     def inner(self, depth):
         outer = list(self.values), self.converged
         self.converged = False
-        self.statements(self.rng.randrange(1, 7), depth + 1)
+        self.count()
+        if self.chance(0.1):
+            self.emit("barrier.sync 0;")
+            self.count()
+        self.statements(self.rng.randrange(1, 6), depth + 1)
         self.values, self.converged = outer
+
+    def renew_counters(self):
+        if self.chance(0.8):
+            self.emit(*(f"mov.u32 %c{i}, {self.rng.randrange(9)};" for i in range(COUNTERS)))
 
     def branch(self, depth):
         otherwise, end = self.name("ELSE"), self.name("END")
@@ -168,6 +184,7 @@ class Writer:
         if self.chance(0.5):
             self.inner(depth)
         self.emit(f"{end}:")
+        self.renew_counters()
 
     def loop(self, depth):
         top, out, counter = self.name("LOOP"), self.name("OUT"), self.compute("mov.u32", 0)
@@ -179,10 +196,11 @@ class Writer:
         self.emit(f"add.s32 {counter}, {counter}, 1;")
         self.emit(f"@{self.compute('setp.le.s32', counter, turns, prefix='%p')} bra {top};", f"{out}:")
         self.exits.pop()
+        self.renew_counters()
 
     def statements(self, count, depth):
         weights = {self.narrow: 10, self.wide: 2, self.selection: 1, self.assignment: 3, self.record: 5}
-        weights |= {self.access: 4, self.rare: 2}
+        weights |= {self.access: 4, self.rare: 2, self.count: 1}
         for _ in range(count):
             if depth < 3 and self.chance(0.12):
                 self.rng.choice([self.branch, self.branch, self.loop])(depth)
@@ -205,7 +223,7 @@ def kernel(seed):
     .reg .pred p; mov.b32 y, 3; setp.lt.u32 p, x, 9; @p ret; mad.lo.s32 y, x, 5, y;
 }}
 .entry k(.param .u64 buffer) {{
-    .reg .b32 %t<{names}>, %v<{VARIABLES}>, %sum, %a, %b; .reg .b64 %d<{names}>, %buffer; .reg .pred %p<{names}>;
+    .reg .b32 %t<{names}>, %v<{VARIABLES}>, %c<{COUNTERS}>, %sum, %a, %b; .reg .b64 %d<{names}>, %buffer; .reg .pred %p<{names}>;
     .shared .align 16 .b8 shared_data[{SHARED_BYTES}]; .local .align 16 .b8 local_data[{LOCAL_BYTES}];
     ld.param.u64 %buffer, [buffer];
     {body}
