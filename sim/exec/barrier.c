@@ -57,14 +57,17 @@ void barrier_open_if_complete(struct warp *running, uint32_t id)
     struct barrier *barrier = &block->barriers[id];
     if (!barrier->arrived || barrier->arrived < (barrier->expected ? barrier->expected : LANES * block->live_halves))
         return;
-    for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+    uint32_t woken = 0;
+    for (uint32_t w = 0, count = block->warp_count; w < count; w++) {
+        struct warp *warp = &block->warps[w];
+        struct path *only = warp->paths;
         lanemask waiting = warp->counted;
         if (is_whole_at_plain_barrier(warp, id) && waiting == warp->alive) {
-            warp->paths->state = PATH_READY;
-            warp->paths->pc++;
+            only->state = PATH_READY;
+            only->pc++;
             warp->counted = 0;
-            warp->current = warp->paths;
-            block->woken |= bit(warp->index);
+            warp->current = only;
+            woken |= bit(w);
             continue;
         }
         for (uint32_t i = 0; warp->counted && i < warp->path_count; i++)
@@ -72,11 +75,12 @@ void barrier_open_if_complete(struct warp *running, uint32_t id)
                 let_pass(warp, &warp->paths[i], warp->paths[i].mask & warp->counted);
         if (waiting == warp->counted)
             continue;
-        block->woken |= bit(warp->index);
+        woken |= bit(w);
         warp_merge_paths(warp);
         if (warp != running)
             warp_settle(warp);
     }
+    block->woken |= woken;
     *barrier = (struct barrier){0};
     NOTIFY(block->grid, barrier_released, block, id);
 }

@@ -5,7 +5,7 @@
 #include "sim/exec/control.h"
 #include "sim/exec/observer.h"
 
-static struct path *add_path(struct warp *warp, struct path path)
+static struct path *add_path(struct warp *warp)
 {
     /* There is room for one path per lane and one more, but empty ones may be taking it. */
     struct path *place = &warp->paths[warp->path_count];
@@ -14,7 +14,6 @@ static struct path *add_path(struct warp *warp, struct path path)
             place++;
     else
         warp->path_count++;
-    *place = path;
     return place;
 }
 
@@ -22,10 +21,11 @@ struct path *path_split(struct warp *warp, struct path *path, lanemask lanes)
 {
     if (lanes == path->mask)
         return path;
-    struct path part = *path;
-    part.mask = lanes;
+    struct path *part = add_path(warp);
+    *part = *path;
+    part->mask = lanes;
     path->mask &= ~lanes;
-    return add_path(warp, part);
+    return part;
 }
 
 bool path_meet_at(struct warp *warp, struct path *path, uint32_t pc)
@@ -49,7 +49,7 @@ bool path_meet_at(struct warp *warp, struct path *path, uint32_t pc)
 
 static void release(struct warp *warp, struct join *join)
 {
-    add_path(warp, (struct path){.pc = join->pc, .mask = join->arrived, .frame = join->frame, .join = join->outer});
+    *add_path(warp) = (struct path){.pc = join->pc, .mask = join->arrived, .frame = join->frame, .join = join->outer};
     join->expected &= ~join->arrived;
     join->arrived = 0;
 }
