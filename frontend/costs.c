@@ -23,7 +23,7 @@ struct task_cost transfer_cost(const struct config *config, enum transfer transf
                                       bytes_to_nanoseconds(transfer == TRANSFER_FILL ? bytes : 2 * bytes, rate)};
     }
     if (transfer == TRANSFER_ON_HOST || config->host_shares_memory)
-        return (struct task_cost){ENGINE_NONE};
+        return (struct task_cost){.engine = ENGINE_NONE};
     return (struct task_cost){transfer == TRANSFER_UPLOAD ? ENGINE_UPLOAD : ENGINE_DOWNLOAD, 0,
                               config->host_latency / PICOSECONDS_PER_NS +
                                   bytes_to_nanoseconds(bytes, config_host_link_bytes(config))};

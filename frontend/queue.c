@@ -147,7 +147,7 @@ static bool run_next(struct queue *queue)
         pthread_cond_signal(&queue->for_workers);
     }
     pthread_mutex_unlock(&queue->lock);
-    struct task_cost cost = task->run ? task->run(task->context) : (struct task_cost){ENGINE_NONE};
+    struct task_cost cost = task->run ? task->run(task->context) : (struct task_cost){.engine = ENGINE_NONE};
     pthread_mutex_lock(&queue->lock);
     --*running;
     end_task(queue, task, cost);
@@ -230,7 +230,7 @@ struct task *queue_submit(struct queue *queue, const struct task_request *reques
     pthread_mutex_lock(&queue->lock);
     task->times.submitted = queue->host_clock += task->run ? queue->config->host_call / 1000 : 0;
     if (!task->run && is_ready(task)) {
-        end_task(queue, task, (struct task_cost){ENGINE_NONE});
+        end_task(queue, task, (struct task_cost){.engine = ENGINE_NONE});
     } else {
         *queue->last_link = task_retain(task);
         queue->last_link = &task->next;

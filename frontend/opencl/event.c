@@ -130,7 +130,7 @@ static struct task_cost call_when_ended(void *context)
     call(callback, callback->event->status);
     object_drop(callback->event);
     free(callback);
-    return (struct task_cost){ENGINE_NONE};
+    return (struct task_cost){.engine = ENGINE_NONE};
 }
 
 /* One for CL_RUNNING comes once the command has ended, which the specification allows. */

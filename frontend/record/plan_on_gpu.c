@@ -85,7 +85,7 @@ static bool run(struct transplant *transplant, const struct launch *launch, uint
 {
     struct dim3 grid = launch->grid, block = launch->block;
     struct gpu_launch real = {
-        .config = {grid.x, grid.y, grid.z, block.x, block.y, block.z, launch->dynamic_shared_bytes},
+        .config = {grid.x, grid.y, grid.z, block.x, block.y, block.z, .sharedMemBytes = launch->dynamic_shared_bytes},
         .args = make_arguments(transplant, launch)};
     bool ran = real.args &&
                CALL("find the kernel", cuModuleGetFunction, , &real.function, transplant->module,

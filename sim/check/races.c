@@ -60,8 +60,8 @@ ALWAYS_INLINE bool is_ordered(const struct visit *visit, struct record old, stru
 static const char *advice_for(struct record a, struct record b)
 {
     static const char *const by_closeness[] = {
-        "blocks run in any order: use atomics, a __threadfence() before the flag that passes the data on, or two "
-        "launches",
+        ("blocks run in any order: use atomics, a __threadfence() before the flag that passes the data on, or two "
+         "launches"),
         "nothing orders the two warps: is a __syncthreads() missing?",
         "lanes of a warp need not run in step: is a __syncwarp() or __syncthreads() missing?",
     };

@@ -48,7 +48,7 @@ static bool use_device(const struct job *job, struct task_cost *cost, struct dia
 static struct task_cost run_job(void *context)
 {
     struct job *job = context;
-    struct task_cost cost = {ENGINE_NONE};
+    struct task_cost cost = {.engine = ENGINE_NONE};
     struct diag diag;
     CUresult fault = __atomic_load_n(&job->context->fault, __ATOMIC_RELAXED);
     if (job->operation.type == CU_GRAPH_NODE_TYPE_HOST)
