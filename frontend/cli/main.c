@@ -5,7 +5,7 @@
 
 #include "frontend/cli/commands.h"
 #include "frontend/cli/help.h"
-#include "sim/config/document.h"
+#include "sim/config/nearest.h"
 
 enum { MAX_COMMANDS = 64 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "frontend/launch/reader.h"
+#include "sim/config/nearest.h"
 
 enum { MAX_OPTIONS = 128, MAX_NAME_SIZE = 64 };
 

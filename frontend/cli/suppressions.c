@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "sim/config/document.h"
+#include "sim/config/nearest.h"
 #include "sim/file.h"
 #include "sim/report/source.h"
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "isa/bits.h"
+#include "sim/config/nearest.h"
 #include "sim/file.h"
 
 #define ERROR_WORD "error: "

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "frontend/launch/reader.h"
+#include "sim/config/nearest.h"
 #include "sim/config/value.h"
 #include "sim/counters.h"
 #include "sim/plugin/plugins.h"

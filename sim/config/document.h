@@ -30,7 +30,4 @@ const struct node *document_root(const struct document *document);
 /* The value of a map's key, whatever its letter case, or NULL. */
 const struct node *node_find(const struct node *map, const char *key);
 
-/* The candidate with the fewest edits from `word`, for "did you mean"; NULL only if there are no candidates. */
-const char *nearest_word(const char *word, const char *const *candidates, size_t count);
-
 #endif

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "isa/bits.h"
-#include "sim/config/document.h"
+#include "sim/config/nearest.h"
 #include "sim/config/value.h"
 
 const struct config_field config_fields[CONFIG_FIELD_COUNT] = {

@@ -3,7 +3,7 @@ libsim_la_SOURCES += sim/file.c sim/file.h \
 	sim/config/document.c sim/config/document.h sim/config/export.c sim/config/export.h \
 	sim/config/fields.c sim/config/fields.def sim/config/fields.h sim/config/load.c \
 	sim/config/occupancy.c sim/config/occupancy.h sim/config/validate.c sim/config/validate.h \
-	sim/config/value.c sim/config/value.h
+	sim/config/nearest.c sim/config/nearest.h sim/config/value.c sim/config/value.h
 nodist_libsim_la_SOURCES = sim/config/builtin_texts.c
 CLEANFILES += sim/config/builtin_texts.c
 

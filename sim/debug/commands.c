@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "sim/config/document.h"
+#include "sim/config/nearest.h"
 #include "sim/debug/session.h"
 
 /* What Enter does after a command. */

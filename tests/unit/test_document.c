@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "sim/config/document.h"
+#include "sim/config/nearest.h"
 #include "sim/file.h"
 
 static struct document *parse(const char *text)
