@@ -22,7 +22,7 @@ simtlab_SOURCES = frontend/cli/main.c frontend/cli/commands.h frontend/cli/optio
 	frontend/cli/tracing.c frontend/cli/tracing.h
 simtlab_SOURCES += frontend/cli/check_command.c frontend/cli/suppressions.c frontend/cli/suppressions.h
 simtlab_SOURCES += frontend/cli/commands.c frontend/cli/dispatch.c frontend/cli/completion.c frontend/cli/help.c \
-	frontend/cli/help.h frontend/cli/man_page.c
+	frontend/cli/help.h frontend/cli/man_page.c frontend/cli/own_files.c frontend/cli/own_files.h
 simtlab_LDADD = liblaunch.la libfrontend.la libsim.la
 # The command finds the driver relative to itself, so an installed tree can be moved.
 AM_CPPFLAGS += -DBUILT_DRIVER_FOLDER='"frontend/cuda/.libs"' -DINSTALLED_DRIVER_FOLDER='"$(installed_driver_folder)"'

@@ -17,15 +17,7 @@ void program_watched_signals(sigset_t *signals);
 /* Ends one of the program's processes, from any thread, without the message that a signal otherwise gets. */
 void program_kill(pid_t process);
 
-/* The parts of program_run, for a command that puts libraries of its own in between. */
-bool program_put_driver_first(struct diag *diag);
+/* The wait alone, for a command that puts libraries of its own in between. */
 bool program_run_to_end(char *const *argv, int *status, struct diag *diag);
-
-/* Sets a variable to a list with colons. Either part may be NULL or empty. */
-bool set_list(const char *variable, const char *first, const char *second, struct diag *diag);
-
-/* Finds which of some folders, relative to this executable's, has the file. The installed one comes last.
- * `folder` has PATH_MAX bytes. */
-bool find_own_file(const char *const *folders, size_t count, const char *name, char *folder, struct diag *diag);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "frontend/cli/launch_options.h"
-#include "frontend/cli/program.h"
+#include "frontend/cli/own_files.h"
 #include "frontend/launch/reader.h"
 #include "frontend/opencl/compiler/compiler.h"
 #include "isa/bits.h"
@@ -33,7 +33,7 @@ void source_begin_build(struct build *build)
 {
     struct arena *arena = build->request.arena;
     build->header_folder = own_folder(arena, BUILT_HEADER_FOLDER, INSTALLED_HEADER_FOLDER, "cuda_runtime.h");
-    build->library_folder = own_folder(arena, BUILT_DRIVER_FOLDER, INSTALLED_DRIVER_FOLDER, "libcuda.so.1");
+    build->library_folder = own_folder(arena, BUILT_DRIVER_FOLDER, INSTALLED_DRIVER_FOLDER, DRIVER_NAME);
     build_begin(build);
 }
 

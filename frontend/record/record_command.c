@@ -9,6 +9,7 @@
 
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
+#include "frontend/cli/own_files.h"
 #include "frontend/cli/program.h"
 #include "frontend/cli/run_options.h"
 #include "frontend/cli/source.h"
@@ -20,7 +21,6 @@
 #include "sim/file.h"
 #include "sim/report/words.h"
 
-#define DRIVER_NAME "libcuda.so.1"
 #define LAYER_NAME "simtlab-record-opencl.so"
 
 const struct option_group driver_options = {
@@ -101,7 +101,7 @@ static bool interpose(const struct session *session, struct diag *diag)
 {
     const char *const folders[] = {BUILT_RECORD_FOLDER, INSTALLED_DRIVER_FOLDER "/record"};
     char folder[PATH_MAX], layer[2 * PATH_MAX];
-    if (!program_put_driver_first(diag) || !find_own_file(folders, COUNT_OF(folders), DRIVER_NAME, folder, diag))
+    if (!put_cuda_driver_first(diag) || !find_own_file(folders, COUNT_OF(folders), DRIVER_NAME, folder, diag))
         return false;
     snprintf(layer, sizeof layer, "%s/" LAYER_NAME, folder);
     return set_list("LD_LIBRARY_PATH", folder, getenv("LD_LIBRARY_PATH"), diag) &&

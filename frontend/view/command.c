@@ -7,7 +7,7 @@
 
 #include "frontend/cli/commands.h"
 #include "frontend/cli/launch_options.h"
-#include "frontend/cli/program.h"
+#include "frontend/cli/own_files.h"
 #include "frontend/cli/run_options.h"
 #include "frontend/cli/source.h"
 #include "frontend/cli/tracing.h"
