@@ -14,6 +14,9 @@ dist-hook:
 install-% uninstall-%: private LIBTOOL := $(srcdir)/scripts/libtool-anywhere $(LIBTOOL)
 
 built_parts =
+if HAVE_JIT
+built_parts += jit
+endif
 if HAVE_CLANG
 built_parts += cuda
 endif
@@ -64,7 +67,7 @@ check-deb: deb
 	lintian --fail-on error,warning --suppress-tags root-in-contact,bogus-mail-host,bogus-mail-host-in-debian-changelog \
 	  $(PACKAGE)_$(VERSION)_*.deb
 	$(as_root) apt-get install -y -qq --reinstall --no-install-recommends ./$(PACKAGE)_$(VERSION)_*.deb
-	$(srcdir)/scripts/try-installed /usr/bin /usr/share/simtlab cuda opencl viewer && man -w simtlab; \
+	$(srcdir)/scripts/try-installed /usr/bin /usr/share/simtlab $(built_parts) && man -w simtlab; \
 	  status=$$?; $(as_root) dpkg --purge $(PACKAGE) && exit $$status
 
 distclean-local:
