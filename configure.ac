@@ -33,6 +33,7 @@ AC_DEFUN([SIMTLAB_OPTIONAL], [
 SIMTLAB_OPTIONAL([cmocka], [CMOCKA], [cmocka], [the unit tests])
 SIMTLAB_OPTIONAL([zstd], [ZSTD], [libzstd], [traces, the viewer, record, validate and programs that CUDA 13 has compressed])
 SIMTLAB_OPTIONAL([lz4], [LZ4], [liblz4], [programs that CUDA 12 has compressed])
+SIMTLAB_OPTIONAL([libelf], [LIBELF], [libelf], [the register counts of embedded machine code])
 AS_IF([test "$host_cpu" != x86_64], [with_redirect=no])
 SIMTLAB_OPTIONAL([redirect], [REDIRECT], [libelf capstone], [programs with the static CUDA runtime], [, on x86-64])
 # giflib has no pkg-config file of its own.

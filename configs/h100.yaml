@@ -36,6 +36,9 @@ sm:
   scalar_unit: false           # estimated: the uniform datapath takes an issue slot like any instruction
   wide_multiply: true          # estimated
   three_inputs: true           # [MICRO]
+  uniform_datapath: true       # [H100] as in its machine code
+  quick_conversions: true      # [MICRO]
+  reconvergence_markers: 2     # [H100] as in its machine code
   independent_threads: true    # estimated
   branch_latency: 12           # [MICRO] a loop of one instruction takes 29 cycles a turn
   untaken_latency: 10          # [MICRO] with the markers of reconvergence that go with a branch
@@ -54,6 +57,7 @@ block:
 registers:
   count: 65536                 # [H100]
   max_per_thread: 255          # estimated
+  min_per_thread: 16           # [H100]
   unit: 256                    # estimated
   warp_unit: 4                 # estimated
   banks: 2                     # estimated

@@ -128,7 +128,7 @@ struct liveness liveness_analyse(struct arena *arena, const struct code_uses *co
         .visited = ARENA_NEW(arena, uint32_t, blocks),
         .weight_changes = ARENA_NEW(arena, int32_t, times + 1),
     };
-    struct liveness liveness = {ARENA_NEW(arena, struct lifetime, code->register_count), 0};
+    struct liveness liveness = {ARENA_NEW(arena, struct lifetime, code->register_count), walk.weight_changes, 0};
     uint64_t steps = 0;
     for (uint32_t r = 0, first = 0; r < code->register_count; first = ends[r++]) {
         walk.mark = r + 1;
@@ -136,10 +136,9 @@ struct liveness liveness_analyse(struct arena *arena, const struct code_uses *co
         follow_register(&walk, grouped + first, ends[r] - first);
         flow_limit_work(arena, code->flow, steps += walk.visited_count);
     }
-    int32_t weight = 0;
     for (uint32_t time = 0; time < times; time++) {
-        weight += walk.weight_changes[time];
-        liveness.peak_weight = max_u64(liveness.peak_weight, (uint32_t)weight);
+        walk.weight_changes[time + 1] += walk.weight_changes[time];
+        liveness.peak_weight = max_u64(liveness.peak_weight, (uint32_t)liveness.weight[time]);
     }
     return liveness;
 }

@@ -28,7 +28,8 @@ struct lifetime {
 
 struct liveness {
     struct lifetime *registers;
-    uint32_t peak_weight; /* the most that is live at one time, holes considered */
+    const int32_t *weight; /* that is live, by time */
+    uint32_t peak_weight;  /* the most that is live at one time, holes considered */
 };
 
 struct liveness liveness_analyse(struct arena *arena, const struct code_uses *code);

@@ -110,7 +110,10 @@ struct function {
     LIST(struct instruction) code; /* control never runs off its end */
     LIST(struct reg) registers;
     LIST(struct label) labels;
-    uint32_t target; /* the level that it was compiled for, as major * 10 + minor */
+    LIST(uint32_t) rolled_loops;  /* instructions that follow a "nounroll" pragma */
+    bool keeps_rolled;            /* that pragma covers the whole function */
+    uint32_t assembled_registers; /* what NVIDIA's assembler gave it, by a "registers" pragma; or 0 */
+    uint32_t target;              /* the level that it was compiled for, as major * 10 + minor */
     uint32_t frame_bytes, frame_alignment, param_bytes;
     uint32_t required_block[3], max_threads, min_blocks, max_registers; /* 0 where not given */
     uint32_t cluster_blocks;                                            /* likewise */

@@ -10,7 +10,8 @@ libsim_la_SOURCES = \
 	sim/exec/functional.c sim/exec/handlers.c sim/exec/handlers.h sim/exec/observer.c sim/exec/observer.h \
 	sim/exec/runtime_calls.c sim/exec/paths.c sim/exec/pilot.h sim/exec/progress.c sim/exec/run.c sim/exec/run.h sim/exec/warp.c sim/exec/warp.h \
 	sim/machine/allocate.c sim/machine/build.c sim/machine/expand.c sim/machine/fold.c sim/machine/machine.h \
-	sim/machine/passes.h sim/machine/print.c sim/machine/regions.c sim/machine/schedule.c sim/machine/uniform.c
+	sim/machine/passes.h sim/machine/print.c sim/machine/regions.c sim/machine/schedule.c sim/machine/uniform.c \
+	sim/machine/merge.c sim/machine/spill.c sim/machine/unroll.c
 libsim_la_LIBADD = libisa.la libvector_portable.la $(YAML_LIBS) $(JANSSON_LIBS) -lm
 
 # One source, built once for each instruction set.

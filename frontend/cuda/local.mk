@@ -28,6 +28,10 @@ frontend_cuda_libcuda_la_SOURCES = $(cuda_headers) $(ordered_driver_sources) fro
 	frontend/cuda/driver/results.c frontend/cuda/driver/stream.c frontend/cuda/driver/transfer.c \
 	frontend/cuda/driver/unsupported.c frontend/cuda/driver/versions.c frontend/cuda/driver/work.h
 frontend_cuda_libcuda_la_LIBADD = libdriver_twins.la libfrontend.la libsim.la $(ZSTD_LIBS) $(LZ4_LIBS)
+if HAVE_LIBELF
+frontend_cuda_libcuda_la_SOURCES += frontend/cuda/driver/cubin.c frontend/cuda/driver/cubin.h
+frontend_cuda_libcuda_la_LIBADD += $(LIBELF_LIBS)
+endif
 # Its threads outlive any dlclose.
 frontend_cuda_libcuda_la_LDFLAGS = -version-info 1:0:0 -Wl,-z,nodelete -Wl,-Bsymbolic-functions
 

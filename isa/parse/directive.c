@@ -162,6 +162,26 @@ static void keep_section(struct parser *p)
         name, {start, (size_t)(p->previous.text.start - start)}, p->unit_line, p->previous.at.line, p->file_base};
 }
 
+static bool take_nounroll_pragma(struct parser *p)
+{
+    bool found = text_is(p->token.text, "\"nounroll\"");
+    skip_statement(p);
+    return found;
+}
+
+/* `.pragma "registers" KERNEL COUNT;` is ours: the driver passes on in this way what it finds in a cubin. */
+static void parse_module_pragma(struct parser *p)
+{
+    if (text_is(p->token.text, "\"registers\"")) {
+        take(p);
+        const struct binding *kernel = find_earlier(p, expect_kind(p, TOKEN_NAME, "a kernel's name").text);
+        uint32_t registers = parse_number(p, "a number of registers");
+        if (kernel && kernel->kind == BOUND_FUNCTION)
+            p->module->functions.items[kernel->index]->assembled_registers = registers;
+    }
+    skip_statement(p);
+}
+
 static void parse_labelled(struct parser *p, struct token name)
 {
     if (take_if(p, ".callprototype") || take_if(p, ".calltargets")) {
@@ -189,7 +209,8 @@ static void parse_statement(void *context)
     } else if (take_if(p, ".file")) {
         parse_file(p);
     } else if (take_if(p, ".pragma")) {
-        skip_statement(p);
+        if (take_nounroll_pragma(p))
+            *LIST_ADD(p->arena, p->function->rolled_loops) = p->function->code.count;
     } else if (next_is_declaration(p) || take_if(p, ".extern")) {
         parse_declarations(p, text_is(p->previous.text, ".extern"));
     } else if (p->token.kind == TOKEN_NAME || next_is(p, "@")) {
@@ -295,7 +316,7 @@ static void parse_tuning(struct parser *p)
                    take_if(p, ".abi_preserve_control")) {
             parse_extent(p, extent);
         } else if (take_if(p, ".pragma")) {
-            skip_statement(p);
+            function->keeps_rolled |= take_nounroll_pragma(p);
         } else if (!take_if(p, ".noreturn") && !take_if(p, ".explicitcluster")) {
             return;
         }
@@ -405,7 +426,7 @@ static void parse_top_level(struct parser *p)
     else if (take_if(p, ".alias"))
         parse_alias(p);
     else if (take_if(p, ".pragma"))
-        skip_statement(p);
+        parse_module_pragma(p);
     else if (!take_if(p, ";"))
         fail_expected(p, "a kernel (.entry), a function (.func) or a variable");
 }

@@ -39,6 +39,7 @@ struct config {
     uint64_t host_lanes, host_data_rate, host_efficiency, host_latency, host_call, host_shares_memory;
     uint64_t sm_count, warp_size, max_warps, max_blocks, schedulers, scheduler, active_warps, issue_interval;
     uint64_t issue_warps, dual_issue, fp64_blocks_issue, scalar_unit, wide_multiply, independent_threads;
+    uint64_t uniform_datapath, quick_conversions, reconvergence_markers, min_thread_registers;
     uint64_t three_inputs, branch_latency, untaken_latency, guard_latency, barrier_interval, barrier_latency;
     uint64_t integer_mad, subroutine_latency;
     uint64_t max_block_threads, max_block_shared, placement, block_interval, block_latency, parameter_latency;

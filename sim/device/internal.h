@@ -40,6 +40,10 @@ struct kernel {
     const struct code *code;
     const struct machine *machine;
     struct translation *translations;
+    const struct machine **narrower; /* by a smaller number of registers; NULL until a launch needs it */
 };
+
+/* The form that fits a block of this size. NULL on failure. */
+const struct machine *kernel_machine(const struct kernel *kernel, uint64_t threads, struct diag *diag);
 
 #endif

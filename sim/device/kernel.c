@@ -37,19 +37,6 @@ static const struct kernel_param *describe_parameters(struct module *module, con
     return params;
 }
 
-/* An assembler keeps within the chip's limit and the kernel's launch bounds. */
-static uint32_t limit_registers(const struct config *config, const struct function *function, uint32_t registers)
-{
-    registers = min_u64(registers, config->max_thread_registers);
-    if (function->max_registers)
-        registers = min_u64(registers, function->max_registers);
-    if (!function->max_threads || function->max_threads > config->max_block_threads ||
-        function->min_blocks > config->max_blocks)
-        return registers;
-    uint32_t budget = occupancy_register_budget(config, function->max_threads, max_u64(function->min_blocks, 1));
-    return budget ? min_u64(registers, budget) : registers;
-}
-
 struct preparation {
     struct loaded_module *loaded;
     uint32_t entry;
@@ -70,14 +57,15 @@ static void prepare(void *context)
     kernel->module = loaded;
     kernel->function = function;
     kernel->code = code_decode(&module->arena, program, loaded->addresses, device->options.backend);
-    kernel->machine = machine_build(&module->arena, program, &device->config);
+    kernel->machine = machine_build(&module->arena, program, &device->config, UINT32_MAX);
+    kernel->narrower = ARENA_NEW(&module->arena, const struct machine *, kernel->machine->registers);
     kernel->info = (struct kernel_info){
         .symbol = function->name,
         .name = loaded->names[job->entry],
         .params = describe_parameters(module, function),
         .param_count = function->params.count,
         .param_bytes = function->param_bytes,
-        .registers = limit_registers(&device->config, function, kernel->machine->registers),
+        .registers = kernel->machine->registers,
         .static_shared_bytes = program->static_shared_bytes,
         .local_bytes = function->frame_bytes,
         .max_threads = function->max_threads,
@@ -145,6 +133,34 @@ struct kernel *module_kernel(struct loaded_module *module, const char *name, boo
     bool prepared = *kernel || arena_run(&module->module->arena, diag, prepare, &job);
     pthread_mutex_unlock(&module->device->lock);
     return prepared ? *kernel : NULL;
+}
+
+struct narrowing {
+    const struct kernel *kernel;
+    uint32_t registers;
+};
+
+static void narrow(void *context)
+{
+    const struct narrowing *job = context;
+    const struct loaded_module *loaded = job->kernel->module;
+    job->kernel->narrower[job->registers] =
+        machine_build(&loaded->module->arena, job->kernel->code->program, &loaded->device->config, job->registers);
+}
+
+/* Our count is an estimate, so it never refuses a launch: a compiler that knew the block's size would spill to fit. */
+const struct machine *kernel_machine(const struct kernel *kernel, uint64_t threads, struct diag *diag)
+{
+    struct device *device = kernel->module->device;
+    const struct config *config = &device->config;
+    struct narrowing job = {kernel,
+                            threads <= config->max_block_threads ? occupancy_register_budget(config, threads, 1) : 0};
+    if (!job.registers || job.registers >= kernel->machine->registers)
+        return kernel->machine;
+    pthread_mutex_lock(&device->lock);
+    bool is_built = kernel->narrower[job.registers] || arena_run(&kernel->module->module->arena, diag, narrow, &job);
+    pthread_mutex_unlock(&device->lock);
+    return is_built ? kernel->narrower[job.registers] : NULL;
 }
 
 const struct kernel_info *kernel_info(const struct kernel *kernel)

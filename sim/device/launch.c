@@ -62,20 +62,10 @@ static void note_missing_instructions(const struct config *config, const struct 
              (int)mnemonic.length, mnemonic.start, newest->line, level / 10, level % 10);
 }
 
-/* Our count is an estimate, so it never refuses a launch: a compiler that knew the block's size would spill to fit. */
-static uint32_t fit_registers(const struct config *config, const struct kernel *kernel, uint64_t threads,
-                              struct launch_result *result)
+static uint32_t registers_given(const struct config *config, const struct machine *machine, uint32_t threads)
 {
-    uint32_t registers = kernel->info.registers;
-    uint32_t budget = threads <= config->max_block_threads ? occupancy_register_budget(config, threads, 1) : 0;
-    if (budget && budget < registers)
-        registers = budget;
-    if (registers < kernel->machine->registers)
-        add_note(result,
-                 "The kernel would use about %u registers per thread but can have %u; the cost of spilling the rest is "
-                 "not modelled.",
-                 kernel->machine->registers, registers);
-    return registers;
+    uint32_t most = threads <= config->max_block_threads ? occupancy_register_budget(config, threads, 1) : 0;
+    return max_u64(machine->registers, min_u64(config->min_thread_registers, most));
 }
 
 /* On hardware too, the local memory of all the threads that can be resident must fit in DRAM. */
@@ -118,8 +108,15 @@ bool device_plan(struct device *device, const struct launch *launch, struct laun
     if (!check_shape(launch, diag))
         return false;
     struct block_needs needs = {min_u64(dim3_volume(launch->block), UINT32_MAX), 0, result->shared_bytes};
-    result->total.counters[CTR_registers] = needs.registers =
-        fit_registers(&device->config, kernel, needs.threads, result);
+    const struct machine *machine = kernel_machine(kernel, needs.threads, diag);
+    if (!machine)
+        return false;
+    result->total.counters[CTR_registers] = needs.registers = registers_given(&device->config, machine, needs.threads);
+    if (machine->spilled_words)
+        add_note(result,
+                 "The kernel needs more than the %u registers that a thread can have, and spills about %u bytes a "
+                 "thread to local memory.",
+                 machine->registers, 4 * machine->spilled_words);
     if (device->plugins.warning)
         add_note(result, "%s", device->plugins.warning);
     note_missing_instructions(&device->config, result->program, result);
@@ -200,21 +197,18 @@ static bool run_with_timing(struct device *device, const struct launch *launch, 
                             struct launch_result *result)
 {
     uint32_t size = grid->code->program->size, waves = device->options.sample_waves;
+    const struct machine *machine = kernel_machine(launch->kernel, dim3_volume(launch->block), run->diag);
+    if (!machine)
+        return false;
     struct tally *tallies = calloc((size_t)(size + 1) * (waves ? 2 : 1), sizeof *tallies);
     if (!tallies)
         return diag_no_memory(run->diag);
     if (device->options.cold_caches)
         l2_empty(&device->l2);
     struct sample sample = {.waves = waves, .steady = tallies + size + 1};
-    const struct timed_launch timed = {run,
-                                       grid,
-                                       launch->kernel->machine,
-                                       &device->plugins,
-                                       result->occupancy,
-                                       &device->l2,
-                                       device->options.watcher,
-                                       tallies,
-                                       &sample};
+    const struct timed_launch timed = {
+        run,     grid,   machine, &device->plugins, result->occupancy, &device->l2, device->options.watcher,
+        tallies, &sample};
     bool finished = run_timed(&timed);
     result->timed = !run->exceeded_capacity;
     if (finished && run->blocks_done < dim3_volume(grid->size))

@@ -1,6 +1,5 @@
 /* Gives each value a scoreboard entry and a bank, keeping values that are read together in different banks. */
 #include "isa/bits.h"
-#include "isa/liveness.h"
 #include "sim/machine/passes.h"
 
 enum { MAX_NEIGHBOURS = 32, PLENTY_OF_ENTRIES = 512 };
@@ -14,17 +13,28 @@ struct allocator {
     uint32_t taken[MAX_REGISTER_BANKS];
 };
 
-static struct liveness find_lifetimes(const struct allocator *allocator, const uint32_t *block_start)
+/* A region's code belongs to the block in which it starts. */
+static const uint32_t *find_block_starts(const struct lowering *lowering)
 {
-    struct lowering *lowering = allocator->lowering;
+    const struct flow *flow = &lowering->routine->flow;
+    uint32_t *block_start = ARENA_NEW(lowering->arena, uint32_t, flow->block_count + 1);
+    for (uint32_t s = 0; s < lowering->spans.count; s++)
+        block_start[flow->block_of[lowering->spans.items[s].node] + 1] += lowering->spans.items[s].count;
+    for (uint32_t b = 0; b < flow->block_count; b++)
+        block_start[b + 1] += block_start[b];
+    return block_start;
+}
+
+struct liveness find_lifetimes(struct lowering *lowering)
+{
     uint8_t *weights = ARENA_NEW(lowering->arena, uint8_t, lowering->values.count);
     for (uint32_t v = 0; v < lowering->values.count; v++)
         weights[v] = lowering->values.items[v].words;
-    struct code_uses code = {&lowering->routine->flow, block_start, .register_count = lowering->values.count,
-                             .weights = weights};
-    for (const struct machine_instruction *instruction = allocator->code; instruction < allocator->end; instruction++) {
-        uint32_t at = (uint32_t)(instruction - allocator->code);
-        bool guarded = lowering->nodes[instruction->pc - lowering->routine->first_pc].guard != FOLDED;
+    struct code_uses code = {&lowering->routine->flow, find_block_starts(lowering),
+                             .register_count = lowering->values.count, .weights = weights};
+    for (uint32_t at = 0; at < lowering->code.count; at++) {
+        const struct machine_instruction *instruction = &lowering->code.items[at];
+        bool guarded = node_of(lowering, instruction)->guard != FOLDED;
         for (uint32_t i = 0; i < instruction->source_count; i++)
             *LIST_ADD(lowering->arena, code.uses) = (struct register_use){instruction->sources[i], at, USE_READ};
         for (uint32_t i = 0; i < instruction->result_count; i++) {
@@ -106,20 +116,17 @@ static void rewrite(const struct allocator *allocator, struct machine_instructio
         instruction->results[i] = allocator->entry[instruction->results[i]] - 1;
 }
 
-uint32_t allocate_registers(struct lowering *lowering, const uint32_t *block_start)
+void allocate_registers(struct lowering *lowering, const struct lifetime *lifetimes)
 {
-    struct machine *machine = lowering->machine;
     struct allocator allocator = {
         .lowering = lowering,
-        .code = machine->code.items + lowering->first_instruction,
-        .end = machine->code.items + machine->code.count,
+        .code = lowering->code.items,
+        .end = lowering->code.items + lowering->code.count,
         .neighbours = ARENA_NEW(lowering->arena, index_list, lowering->values.count),
         .entry = ARENA_NEW(lowering->arena, uint32_t, lowering->values.count),
     };
-    struct liveness liveness = find_lifetimes(&allocator, block_start);
     find_neighbours(&allocator);
-    assign_entries(&allocator, liveness.registers);
+    assign_entries(&allocator, lifetimes);
     for (struct machine_instruction *instruction = allocator.code; instruction < allocator.end; instruction++)
         rewrite(&allocator, instruction);
-    return liveness.peak_weight;
 }

@@ -1,79 +1,148 @@
-/* The passes, in order. */
+/* The passes, in order, and the number of registers that they work to. */
 #include "isa/bits.h"
+#include "sim/config/occupancy.h"
 #include "sim/machine/passes.h"
 
-/* A stack pointer and what alignment wastes; and what a call's arguments and return address take. */
-enum { SPARE_REGISTERS = 4, CALL_REGISTERS = 8 };
+enum {
+    SPARE_REGISTERS = 4,  /* a stack pointer, and what alignment wastes */
+    CALL_REGISTERS = 8,   /* a call's arguments and return address */
+    ROOM_TO_SCHEDULE = 2, /* what an assembler gives up warps for, beyond its needs */
+    FEWEST_WORDS = 8,     /* below this, no spill leaves room for an instruction's operands */
+    MAX_SPILL_ROUNDS = 4,
+};
 
 const char *const unit_names[UNIT_COUNT] = {"fp32",   "int",    "multiply", "shift",    "convert", "fp64",    "sfu",
                                             "tensor", "scalar", "memory",   "constant", "shuffle", "control", "fence"};
 
-static void number_accesses(struct machine *machine, struct machine_instruction *code, uint32_t count)
+static uint32_t number_accesses(struct machine *machine, struct machine_instruction *code, uint32_t count)
 {
     uint32_t accesses = 0;
     for (struct machine_instruction *instruction = code; instruction < code + count; instruction++) {
         if (instruction->unit != UNIT_MEMORY && instruction->unit != UNIT_CONSTANT)
             continue;
         machine->sites[instruction->pc].unit = instruction->unit;
-        machine->sites[instruction->pc].access = instruction->access = (uint8_t)accesses++;
+        machine->sites[instruction->pc].access = instruction->access = (uint16_t)accesses++;
     }
-    machine->most_accesses = max_u64(machine->most_accesses, accesses);
+    return accesses;
 }
 
-static void lower_region(struct lowering *lowering, uint32_t first)
+static void expand_region(struct lowering *lowering, uint32_t first, uint32_t end)
 {
-    struct machine *machine = lowering->machine;
-    uint32_t first_pc = lowering->routine->first_pc, end = form_region(lowering, first);
-    struct machine_site *sites = machine->sites + first_pc, *region = &sites[first];
-    region->first = machine->code.count;
-    for (uint32_t index = first; index < end; index++) {
-        sites[index].region_start = first_pc + first;
-        sites[index].region_end = first_pc + end;
+    struct span span = {.node = first, .turns = 1, .first = lowering->code.count};
+    if (!first)
+        expand_prologue(lowering);
+    for (uint32_t index = first; index < end; index++)
         expand_node(lowering, index);
-    }
-    region->count = machine->code.count - region->first;
-    if (!region->count)
+    span.count = lowering->code.count - span.first;
+    if (!span.count)
         return;
-    struct machine_instruction *code = machine->code.items + region->first;
-    balance_pipes(lowering, code, region->count);
-    schedule_region(lowering, code, region->count);
-    number_accesses(machine, code, region->count);
+    struct machine *machine = lowering->machine;
+    balance_pipes(lowering, lowering->code.items + span.first, span.count);
+    uint32_t accesses = number_accesses(machine, lowering->code.items + span.first, span.count);
+    machine->most_accesses = max_u64(machine->most_accesses, accesses);
+    *LIST_ADD(lowering->arena, lowering->spans) = span;
+    if (!lowering->routine->function->is_debug)
+        unroll_loop(lowering);
 }
 
-/* A region's code belongs to the block in which it starts. */
-static void lower_block(struct lowering *lowering, const struct basic_block *block)
+static void expand_routine(struct lowering *lowering)
 {
-    for (uint32_t index = block->first; index < block->end; index++)
-        if (!lowering->machine->sites[lowering->routine->first_pc + index].region_end)
-            lower_region(lowering, index);
-}
-
-static uint32_t lower_routine(struct lowering *lowering)
-{
-    const struct flow *flow = &lowering->routine->flow;
-    uint32_t *block_start = ARENA_NEW(lowering->arena, uint32_t, flow->block_count + 1);
-    lowering->nodes = ARENA_NEW(lowering->arena, struct node, lowering->routine->function->code.count);
+    const struct function *function = lowering->routine->function;
+    lowering->nodes = ARENA_NEW(lowering->arena, struct node, function->code.count + 1);
+    for (uint32_t i = 0; i < function->rolled_loops.count; i++)
+        lowering->nodes[function->rolled_loops.items[i]].keeps_rolled = true;
     fold_moves(lowering);
     fuse_pairs(lowering);
-    if (lowering->config->scalar_unit)
+    find_variation(lowering);
+    if (lowering->config->scalar_unit || lowering->config->uniform_datapath)
         find_scalar_work(lowering);
-    for (uint32_t b = 0; b < flow->block_count; b++) {
-        lower_block(lowering, &flow->blocks[b]);
-        block_start[b + 1] = lowering->machine->code.count - lowering->first_instruction;
+    if (!function->is_debug)
+        merge_accesses(lowering);
+    form_regions(lowering);
+    for (uint32_t first = 0, end; first < function->code.count; first = end) {
+        end = site_at(lowering, first)->region_end - lowering->routine->first_pc;
+        expand_region(lowering, first, end);
     }
-    return allocate_registers(lowering, block_start);
 }
 
-struct machine *machine_build(struct arena *arena, const struct program *program, const struct config *config)
+static void publish_routine(const struct lowering *lowering)
 {
+    struct machine *machine = lowering->machine;
+    for (const struct span *span = lowering->spans.items; span < lowering->spans.items + lowering->spans.count;
+         span++) {
+        struct machine_site *site = site_at(lowering, span->node);
+        struct machine_run run = {machine->code.count + span->first, span->count};
+        if (site->loop)
+            machine->loops.items[site->loop - 1].turns[span->turns - 1] = run;
+        if (span->turns == 1) {
+            site->first = run.first;
+            site->count = run.count;
+        }
+    }
+    for (uint32_t i = 0; i < lowering->code.count; i++)
+        *LIST_ADD(lowering->arena, machine->code) = lowering->code.items[i];
+}
+
+/* Returns the words that it keeps in registers. */
+static uint32_t finish_routine(struct lowering *lowering, struct liveness liveness, uint32_t most_words, bool may_spill)
+{
+    for (uint32_t round = 0; may_spill && round < MAX_SPILL_ROUNDS && liveness.peak_weight > most_words &&
+                             spill_values(lowering, &liveness, most_words);
+         round++)
+        liveness = find_lifetimes(lowering);
+    schedule_spans(lowering, &liveness, most_words);
+    liveness = find_lifetimes(lowering);
+    allocate_registers(lowering, liveness.registers);
+    publish_routine(lowering);
+    return liveness.peak_weight;
+}
+
+static uint32_t register_limit(const struct config *config, const struct function *kernel, uint32_t most_registers)
+{
+    uint32_t limit = min_u64(most_registers, config->max_thread_registers);
+    if (kernel->max_registers)
+        limit = min_u64(limit, kernel->max_registers);
+    if (!kernel->max_threads || kernel->max_threads > config->max_block_threads ||
+        kernel->min_blocks > config->max_blocks)
+        return limit;
+    uint32_t budget = occupancy_register_budget(config, kernel->max_threads, max_u64(kernel->min_blocks, 1));
+    return budget ? min_u64(limit, budget) : limit;
+}
+
+/* The most registers that let as many warps be resident as `registers` does. */
+static uint32_t same_occupancy(const struct config *config, uint32_t registers)
+{
+    uint64_t warps = config->register_count / round_up(registers * config->warp_size, config->register_unit);
+    warps = min_u64(warps - warps % config->register_warp_unit, config->max_warps);
+    uint64_t for_warp = config->register_count / max_u64(warps, 1);
+    return max_u64((for_warp - for_warp % config->register_unit) / config->warp_size, registers);
+}
+
+struct machine *machine_build(struct arena *arena, const struct program *program, const struct config *config,
+                              uint32_t most_registers)
+{
+    const struct function *kernel = program->routines.items[0].function;
     struct machine *machine = ARENA_NEW(arena, struct machine, 1);
+    struct lowering *lowerings = ARENA_NEW(arena, struct lowering, program->routines.count);
+    struct liveness *unscheduled = ARENA_NEW(arena, struct liveness, program->routines.count);
+    uint32_t spare = SPARE_REGISTERS + (program->routines.count > 1 ? CALL_REGISTERS : 0), needed = 0, used = 0;
     machine->program = program;
     machine->sites = ARENA_NEW(arena, struct machine_site, program->size);
     for (uint32_t r = 0; r < program->routines.count; r++) {
-        struct lowering lowering = {arena, config, &program->routines.items[r], machine,
-                                    .first_instruction = machine->code.count};
-        machine->registers = max_u64(machine->registers, lower_routine(&lowering));
+        lowerings[r] = (struct lowering){arena, config, &program->routines.items[r], .machine = machine};
+        expand_routine(&lowerings[r]);
+        unscheduled[r] = find_lifetimes(&lowerings[r]);
+        needed = max_u64(needed, unscheduled[r].peak_weight + spare);
     }
-    machine->registers += SPARE_REGISTERS + (program->routines.count > 1 ? CALL_REGISTERS : 0);
+    /* A count from NVIDIA's assembler is also proof that so many are enough. */
+    uint32_t limit = register_limit(config, kernel, most_registers), known = kernel->assembled_registers;
+    uint32_t target = min_u64(limit, known                ? known
+                                     : kernel->min_blocks ? limit
+                                                          : same_occupancy(config, needed + ROOM_TO_SCHEDULE));
+    bool may_spill = !known || known >= limit;
+    uint32_t most_words = max_u64(target, spare + FEWEST_WORDS) - spare;
+    for (uint32_t r = 0; r < program->routines.count; r++)
+        used = max_u64(used, finish_routine(&lowerings[r], unscheduled[r], most_words, may_spill) + spare);
+    machine->registers = known ? target : min_u64(used, target);
     return machine;
 }

@@ -50,8 +50,17 @@ static void count_definitions(struct lowering *lowering)
     }
 }
 
+/* A narrow load fills its whole register. */
+static bool widens_loaded_value(const struct lowering *lowering, const struct instruction *conversion)
+{
+    uint32_t id = value_of(lowering, *source_of(conversion, 0));
+    const struct value *from = id == FOLDED ? NULL : &lowering->values.items[id];
+    return type_bits(conversion->type) <= 32 && from && from->definitions == 1 &&
+           lowering->nodes[from->definer].instruction->op == OP_ld;
+}
+
 /* Whether its one result is, for the hardware, its one source. */
-static bool is_copy(const struct instruction *instruction)
+static bool is_copy(const struct lowering *lowering, const struct instruction *instruction)
 {
     switch (instruction->op) {
     case OP_mov: return instruction->elements == 1;
@@ -60,22 +69,26 @@ static bool is_copy(const struct instruction *instruction)
     case OP_not: return instruction->type == TYPE_pred;
     case OP_cvt_int:
         return !modifier_of(instruction, GROUP_LIMIT) &&
-               type_bits(instruction->type) <= type_bits(instruction->second_type);
+               (type_bits(instruction->type) <= type_bits(instruction->second_type) ||
+                widens_loaded_value(lowering, instruction));
     default: return false;
     }
 }
 
+/* With a uniform datapath, only immediates can be operands, and the rest must be loaded. */
 static bool reads_constant_bank(const struct lowering *lowering, const struct instruction *instruction)
 {
+    const struct config *config = lowering->config;
     if (instruction->op == OP_ld && value_of(lowering, *source_of(instruction, 0)) == FOLDED)
-        return instruction->space == SPACE_PARAM ? !is_call_parameter(lowering, instruction)
-                                                 : instruction->space == SPACE_CONST && !lowering->config->scalar_unit;
-    if (!is_copy(instruction))
+        return !config->uniform_datapath &&
+               (instruction->space == SPACE_PARAM ? !is_call_parameter(lowering, instruction)
+                                                  : instruction->space == SPACE_CONST && !config->scalar_unit);
+    if (!is_copy(lowering, instruction))
         return false;
     const struct operand *source = source_of(instruction, 0);
     if (source->kind == OPERAND_SPECIAL)
-        return special_info[source->index].variance == VARIES_BY_LAUNCH;
-    return value_of(lowering, *source) == FOLDED;
+        return special_info[source->index].variance == VARIES_BY_LAUNCH && !config->uniform_datapath;
+    return value_of(lowering, *source) == FOLDED && !needs_loading(config, source);
 }
 
 static bool has_own_results(const struct lowering *lowering, const struct instruction *instruction)
@@ -103,6 +116,27 @@ static bool coalesce(struct lowering *lowering, uint32_t index)
         values[from].alias = to;
     else
         return to == from;
+    return true;
+}
+
+/* A 64-bit value is a pair of registers, so taking it apart or putting it together takes no work. */
+static bool coalesce_halves(struct lowering *lowering, const struct instruction *move)
+{
+    struct value *values = lowering->values.items;
+    uint32_t from = value_of(lowering, *source_of(move, 0));
+    if (move->result_count == 1) {
+        uint32_t high = value_of(lowering, *source_of(move, 1));
+        if (from == FOLDED || (high != FOLDED && values[high].definer > values[from].definer))
+            from = high;
+    }
+    for (uint32_t i = 0; i < move->result_count; i++)
+        if (move->operands[i].kind == OPERAND_REGISTER && values[move->operands[i].index].definitions != 1)
+            return false;
+    if (from != FOLDED && values[from].words)
+        values[from].words = 2;
+    for (uint32_t i = 0; i < move->result_count; i++)
+        if (move->operands[i].kind == OPERAND_REGISTER)
+            values[move->operands[i].index].alias = from;
     return true;
 }
 
@@ -141,8 +175,10 @@ void fold_moves(struct lowering *lowering)
             for (uint32_t j = 0; j < instruction->result_count; j++)
                 lowering->values.items[instruction->operands[j].index].alias = FOLDED;
             lowering->nodes[i].dropped = true;
-        } else if (is_copy(instruction)) {
+        } else if (is_copy(lowering, instruction)) {
             lowering->nodes[i].dropped = coalesce(lowering, i);
+        } else if (instruction->op == OP_mov && instruction->elements == 2 && type_bits(instruction->type) == 64) {
+            lowering->nodes[i].dropped = coalesce_halves(lowering, instruction);
         }
     }
     for (struct node *node = lowering->nodes; node < lowering->nodes + size; node++) {
@@ -167,7 +203,8 @@ static bool scales_index(const struct instruction *producer)
 }
 
 /* Decides whether the consumer can do the producer's work too, and marks it if so. `shared` results have other uses. */
-static bool absorbs(const struct config *config, struct node *consumer, const struct node *producer_node, bool is_address, bool shared)
+static bool absorbs(const struct config *config, struct node *consumer, const struct node *producer_node,
+                    bool is_address, bool shared)
 {
     const struct instruction *user = consumer->instruction, *producer = producer_node->instruction;
     bool has_room = !consumer->is_fused && !consumer->scales_address;
@@ -213,11 +250,13 @@ static uint32_t joint_inputs(const struct node *consumer, const struct node *pro
     return inputs;
 }
 
-/* The same decision for a sum of three, any logic on three, and logic that is only tested for zero. */
+/* The same decision for a sum of three or with a right shift, any logic on three, and logic that is only tested for
+ * zero. */
 static bool absorbs_third_input(struct node *consumer, const struct node *producer)
 {
     const struct instruction *user = consumer->instruction;
-    if (is_plain_sum(consumer) && is_plain_sum(producer))
+    bool shifts_right = producer->instruction->op == OP_shr && has_immediate_last(producer->instruction);
+    if (is_plain_sum(consumer) && (is_plain_sum(producer) || shifts_right))
         return consumer->is_fused = true;
     if (!is_logic(producer->instruction))
         return false;
@@ -244,6 +283,13 @@ static void take_over_sources(struct lowering *lowering, struct node *consumer, 
         lowering->values.items[producer->sources[i]].uses--;
 }
 
+/* Whether its work can be done in a later block at no cost in registers. */
+static bool travels(const struct lowering *lowering, const struct node *producer)
+{
+    return producer->source_count == 1 && lowering->values.items[producer->sources[0]].definitions == 1 &&
+           (producer->instruction->op == OP_add || lowering->config->wide_multiply);
+}
+
 void fuse_pairs(struct lowering *lowering)
 {
     const uint32_t *block_of = lowering->routine->flow.block_of;
@@ -252,13 +298,15 @@ void fuse_pairs(struct lowering *lowering)
         for (uint32_t j = 0; !consumer->dropped && j < source_count(consumer->instruction); j++) {
             uint32_t id = value_of(lowering, *source_of(consumer->instruction, j));
             const struct value *value = id == FOLDED ? NULL : &lowering->values.items[id];
-            if (!value || value->definitions != 1 || value->definer >= i || block_of[value->definer] != block_of[i])
+            if (!value || value->definitions != 1 || value->definer >= i)
                 continue;
             struct node *producer = &lowering->nodes[value->definer];
-            if (producer->dropped || is_guarded(producer->instruction))
+            bool is_far = block_of[value->definer] != block_of[i], is_shared = value->uses > 1 || is_far;
+            if (producer->dropped || is_guarded(producer->instruction) || (is_far && !travels(lowering, producer)))
                 continue;
-            if (absorbs(lowering->config, consumer, producer, has_address(consumer->instruction) && j == 0, value->uses > 1) ||
-                (lowering->config->three_inputs && value->uses == 1 && absorbs_third_input(consumer, producer)))
+            if (absorbs(lowering->config, consumer, producer, has_address(consumer->instruction) && j == 0,
+                        is_shared) ||
+                (lowering->config->three_inputs && !is_shared && absorbs_third_input(consumer, producer)))
                 take_over_sources(lowering, consumer, id, producer);
         }
     }

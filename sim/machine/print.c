@@ -22,17 +22,25 @@ static void print_machine_instruction(const struct machine *machine, const struc
         fputs(" <-", stream);
     for (uint32_t i = 0; i < instruction->source_count; i++)
         fprintf(stream, " R%u", instruction->sources[i]);
+    if (instruction->spill_words)
+        fputs(" (spill)", stream);
 }
 
 static void print_region(const struct machine *machine, uint32_t pc, FILE *stream)
 {
-    const struct machine_site *region = &machine->sites[pc];
-    uint32_t length = region->region_end - pc;
-    for (uint32_t row = 0; row < max_u64(length, region->count); row++) {
+    const struct machine_site *site = &machine->sites[pc];
+    struct machine_run run = {site->first, site->count};
+    uint32_t length = site->region_end - pc;
+    if (site->loop) {
+        run = machine->loops.items[site->loop - 1].turns[MAX_TURNS - 1];
+        run.count -= machine->loops.items[site->loop - 1].exit_length;
+        fprintf(stream, "%8s(a loop, unrolled %d times)\n", "", MAX_TURNS);
+    }
+    for (uint32_t row = 0; row < max_u64(length, run.count); row++) {
         int width = row < length ? print_ptx(machine->program, pc + row, stream) : 0;
-        if (row < region->count) {
+        if (row < run.count) {
             fprintf(stream, "%*s", width < PTX_COLUMN ? PTX_COLUMN - width : 0, "");
-            print_machine_instruction(machine, &machine->code.items[region->first + row], stream);
+            print_machine_instruction(machine, &machine->code.items[run.first + row], stream);
         }
         fputc('\n', stream);
     }

@@ -45,7 +45,7 @@ void expand_product(struct lowering *lowering, uint32_t index)
     uint32_t groups = divide_up(max_u64(c->registers, d->registers), SUMS_PER_STEP);
     uint32_t steps = round_up(max_u64(divide_up(factor_count, FACTORS_PER_STEP), 1), groups);
     for (uint32_t s = 0; s < steps; s++) {
-        struct machine_instruction *step = LIST_ADD(lowering->arena, lowering->machine->code);
+        struct machine_instruction *step = LIST_ADD(lowering->arena, lowering->code);
         const struct fragment *start = s < groups ? c : d;
         uint32_t group = s % groups;
         *step = (struct machine_instruction){.pc = lowering->routine->first_pc + index,

@@ -1,17 +1,32 @@
 /* Reorders a region so that loads start early and independent work fills latencies, as an assembler does.
- * Moving a result up keeps it in a register for longer, so only a few may be ahead of their place at a time. */
+ * Moving a result up keeps it in a register for longer, so it is done only while registers are left. */
 #include "isa/bits.h"
 #include "sim/machine/passes.h"
 
-enum { WINDOW = 64, MAX_WORDS_AHEAD = 12, MAX_WORDS_AHEAD_FOR_LOADS = 16, ASSUMED_GLOBAL_LATENCY = 300 };
+enum { WINDOW = 64, ASSUMED_GLOBAL_LATENCY = 300 };
 
 /* Bit d of a mask is the instruction d + 1 places earlier. */
 struct entry {
     struct machine_instruction instruction;
     uint64_t after, needs; /* it must follow these; and waits for the results of these */
-    uint32_t latency, height, words, waiting_users;
+    uint32_t latency, height;
+    uint32_t round;            /* the most loads from far memory that it waits for, one after another */
+    int32_t words, live_words; /* that its results newly take; and all that are taken while it is the next in line */
     uint64_t done_at;
     bool placed;
+};
+
+/* Of a value that is read for the last time in this span: the readers that have not been placed, and the last. */
+struct readers {
+    uint32_t count, last;
+};
+
+struct scheduling {
+    const struct lowering *lowering;
+    const struct liveness *liveness;
+    int32_t most_words;
+    struct readers *readers; /* by value */
+    struct entry *entries;
 };
 
 static bool overlap(const uint32_t *a, uint32_t a_count, const uint32_t *b, uint32_t b_count)
@@ -28,20 +43,27 @@ static const struct instruction *ptx_of(const struct lowering *lowering, const s
     return lowering->machine->program->sites[instruction->pc].instruction;
 }
 
-/* At different offsets from one register. Anything that changed it in between would keep them in order anyway. */
-static bool lie_apart(const struct instruction *a, const struct instruction *b)
+/* Anything that changed the register in between would keep them in order anyway. */
+static bool share_base(const struct instruction *a, const struct instruction *b)
 {
-    if (kind_of(a) > KIND_STORE || kind_of(b) > KIND_STORE || !has_address(a) || !has_address(b))
-        return false;
-    const struct operand *first = source_of(a, 0), *second = source_of(b, 0);
-    int64_t distance = (int64_t)(second->value - first->value);
-    return first->kind == second->kind && first->index == second->index &&
-           (distance >= access_bytes(a) || distance <= -(int64_t)access_bytes(b));
+    return kind_of(a) <= KIND_STORE && kind_of(b) <= KIND_STORE && has_address(a) && has_address(b) &&
+           source_of(a, 0)->kind == source_of(b, 0)->kind && source_of(a, 0)->index == source_of(b, 0)->index;
 }
 
-static bool may_alias(const struct instruction *a, const struct instruction *b)
+static bool lie_apart(const struct instruction *a, const struct instruction *b)
 {
-    if (kind_of(a) != kind_of(b) && lie_apart(a, b))
+    int64_t distance = (int64_t)(source_of(b, 0)->value - source_of(a, 0)->value);
+    return distance >= access_bytes(a) || distance <= -(int64_t)access_bytes(b);
+}
+
+static bool may_alias(const struct lowering *lowering, const struct machine_instruction *later,
+                      const struct machine_instruction *earlier)
+{
+    if (later->spill_words || earlier->spill_words)
+        return later->spill_words && earlier->spill_words && later->access == earlier->access;
+    const struct instruction *a = ptx_of(lowering, later), *b = ptx_of(lowering, earlier);
+    bool has_moved_on = later->turn != earlier->turn && node_of(lowering, later)->is_strided;
+    if (kind_of(a) != kind_of(b) && share_base(a, b) && (has_moved_on || lie_apart(a, b)))
         return false;
     if ((kind_of(a) == KIND_LOAD && kind_of(b) == KIND_LOAD) || modifier_of(a, GROUP_READ_ONLY) ||
         modifier_of(b, GROUP_READ_ONLY))
@@ -56,9 +78,9 @@ static bool must_follow(const struct lowering *lowering, const struct machine_in
     return later->jumps || earlier->jumps ||
            overlap(later->results, later->result_count, earlier->sources, earlier->source_count) ||
            overlap(later->results, later->result_count, earlier->results, earlier->result_count) ||
-           (later->pc == earlier->pc && earlier->unit == UNIT_MEMORY) ||
-           (later->unit == UNIT_MEMORY && earlier->unit == UNIT_MEMORY &&
-            may_alias(ptx_of(lowering, later), ptx_of(lowering, earlier)));
+           (later->pc == earlier->pc && later->turn == earlier->turn && earlier->unit == UNIT_MEMORY &&
+            !earlier->spill_words) ||
+           (later->unit == UNIT_MEMORY && earlier->unit == UNIT_MEMORY && may_alias(lowering, later, earlier));
 }
 
 static uint32_t latency_of(const struct lowering *lowering, const struct machine_instruction *instruction)
@@ -70,8 +92,28 @@ static uint32_t latency_of(const struct lowering *lowering, const struct machine
     }
     if (instruction->unit == UNIT_SCALAR)
         return config->scalar_latency;
+    if (instruction->spill_words)
+        return config->l1_latency;
     bool goes_far = instruction->unit == UNIT_MEMORY && ptx_of(lowering, instruction)->space != SPACE_SHARED;
     return !instruction->result_count ? 1 : goes_far ? ASSUMED_GLOBAL_LATENCY : config->shared_latency;
+}
+
+static bool is_far_load(const struct entry *entry)
+{
+    return entry->latency == ASSUMED_GLOBAL_LATENCY;
+}
+
+/* Registers go to the loads that are needed soonest, so those that could be in flight together keep their order. */
+static void order_far_loads(struct entry *entries, uint32_t i)
+{
+    struct entry *entry = &entries[i];
+    FOR_EACH_BIT (d, entry->needs | entry->after) {
+        const struct entry *earlier = &entries[i - 1 - d];
+        entry->round = max_u64(entry->round, earlier->round + (entry->needs & bit(d) && is_far_load(earlier)));
+    }
+    for (uint32_t d = 0; is_far_load(entry) && d < WINDOW && d < i; d++)
+        if (is_far_load(&entries[i - 1 - d]) && entries[i - 1 - d].round == entry->round)
+            entry->after |= bit(d);
 }
 
 static void find_dependences(const struct lowering *lowering, struct entry *entries, uint32_t count)
@@ -81,7 +123,8 @@ static void find_dependences(const struct lowering *lowering, struct entry *entr
         const struct machine_instruction *later = &entry->instruction;
         entry->height = entry->latency = latency_of(lowering, later);
         for (uint32_t r = 0; r < later->result_count; r++)
-            entry->words += lowering->values.items[later->results[r]].words;
+            if (!overlap(&later->results[r], 1, later->sources, later->source_count))
+                entry->words += lowering->values.items[later->results[r]].words;
         for (uint32_t d = 0; d < WINDOW && d < i; d++) {
             const struct machine_instruction *earlier = &entries[i - 1 - d].instruction;
             if (overlap(later->sources, later->source_count, earlier->results, earlier->result_count))
@@ -89,11 +132,11 @@ static void find_dependences(const struct lowering *lowering, struct entry *entr
             else if (must_follow(lowering, later, earlier))
                 entry->after |= bit(d);
         }
+        order_far_loads(entries, i);
     }
     for (uint32_t i = count; i-- > 0;) {
         FOR_EACH_BIT (d, entries[i].needs) {
             struct entry *producer = &entries[i - 1 - d];
-            producer->waiting_users++;
             producer->height = max_u64(producer->height, producer->latency + entries[i].height);
         }
     }
@@ -112,54 +155,106 @@ static uint64_t start_time(const struct entry *entries, uint32_t i, uint64_t now
     return now;
 }
 
-/* The one that can start first; of several, the one with the longest chain behind it. */
-static uint32_t choose(const struct entry *entries, uint32_t first, uint32_t end, uint64_t now)
+static void find_last_readers(struct scheduling *scheduling, const struct span *span, uint32_t count)
 {
-    uint32_t best = first, words_ahead = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct machine_instruction *instruction = &scheduling->entries[i].instruction;
+        scheduling->entries[i].live_words = scheduling->liveness->weight[2 * (span->first + i) + 1];
+        for (uint32_t s = 0; s < instruction->source_count; s++) {
+            uint32_t value = instruction->sources[s];
+            if (scheduling->liveness->registers[value].end < 2 * (span->first + count) - 1)
+                scheduling->readers[value] = (struct readers){scheduling->readers[value].count + 1, i};
+        }
+    }
+}
+
+/* What placing it now would add to the registers that are taken. */
+static int32_t growth(const struct scheduling *scheduling, const struct entry *entry)
+{
+    int32_t words = entry->words;
+    for (uint32_t s = 0; s < entry->instruction.source_count; s++)
+        if (scheduling->readers[entry->instruction.sources[s]].count == 1)
+            words -= scheduling->lowering->values.items[entry->instruction.sources[s]].words;
+    return words;
+}
+
+/* The one that can start first; of several, the one with the longest chain behind it. */
+static uint32_t choose(const struct scheduling *scheduling, uint32_t first, uint32_t end, uint64_t now)
+{
+    const struct entry *entries = scheduling->entries;
+    uint32_t best = first;
     uint64_t best_start = start_time(entries, first, now);
-    for (uint32_t i = first; i < end; i++)
-        words_ahead += entries[i].placed ? entries[i].words : 0;
+    int32_t passed_words = entries[first].live_words;
     for (uint32_t i = first + 1; i < end; i++) {
-        uint32_t most = entries[i].height >= ASSUMED_GLOBAL_LATENCY ? MAX_WORDS_AHEAD_FOR_LOADS : MAX_WORDS_AHEAD;
-        if (entries[i].placed || words_ahead + entries[i].words > most)
+        if (entries[i].placed)
             continue;
         uint64_t start = start_time(entries, i, now);
         if (start < best_start || (start == best_start && entries[i].height > entries[best].height)) {
-            best = i;
-            best_start = start;
+            int32_t words = growth(scheduling, &entries[i]);
+            if (words <= 0 || passed_words + words <= scheduling->most_words) {
+                best = i;
+                best_start = start;
+            }
         }
+        passed_words = entries[i].live_words > passed_words ? entries[i].live_words : passed_words;
     }
     return best;
 }
 
-/* A result whose users have all been placed no longer holds its registers. */
-static void release_operands(struct entry *entries, uint32_t user)
+/* Its results are live across all that it has passed, and a value that it was the last to read is not. */
+static void move_up(struct scheduling *scheduling, uint32_t first, uint32_t moved)
 {
-    FOR_EACH_BIT (d, entries[user].needs)
-        if (--entries[user - 1 - d].waiting_users == 0)
-            entries[user - 1 - d].words = 0;
+    struct entry *entries = scheduling->entries;
+    const struct machine_instruction *instruction = &entries[moved].instruction;
+    entries[moved].placed = true;
+    for (uint32_t i = first; i < moved; i++)
+        entries[i].live_words += entries[moved].words;
+    for (uint32_t s = 0; s < instruction->source_count; s++) {
+        const uint32_t *value = &instruction->sources[s];
+        struct readers *readers = &scheduling->readers[*value];
+        if (!readers->count)
+            continue;
+        readers->count--;
+        for (uint32_t i = moved; readers->last == moved && i-- > first;) {
+            entries[i].live_words -= scheduling->lowering->values.items[*value].words;
+            if (!entries[i].placed &&
+                overlap(value, 1, entries[i].instruction.sources, entries[i].instruction.source_count))
+                readers->last = i;
+        }
+    }
 }
 
-void schedule_region(struct lowering *lowering, struct machine_instruction *code, uint32_t count)
+static void schedule_span(struct scheduling *scheduling, const struct span *span)
 {
+    const struct lowering *lowering = scheduling->lowering;
+    struct machine_instruction *code = lowering->code.items + span->first;
+    uint32_t count = span->count - span->exit_length;
     /* What ends the region stays at its end. */
     while (count && kind_of(ptx_of(lowering, &code[count - 1])) >= KIND_COLLECTIVE)
         count--;
     if (count < 2)
         return;
-    struct entry *entries = ARENA_NEW(lowering->arena, struct entry, count);
+    struct entry *entries = scheduling->entries = ARENA_NEW(lowering->arena, struct entry, count);
     for (uint32_t i = 0; i < count; i++)
         entries[i].instruction = code[i];
     find_dependences(lowering, entries, count);
+    find_last_readers(scheduling, span, count);
     uint64_t now = 0;
     for (uint32_t placed = 0, first = 0; placed < count; placed++) {
         while (entries[first].placed)
             first++;
-        uint32_t next = choose(entries, first, min_u64(count, first + WINDOW), now);
+        uint32_t next = choose(scheduling, first, min_u64(count, first + WINDOW), now);
         now = start_time(entries, next, now) + 1;
         entries[next].done_at = now - 1 + entries[next].latency;
-        entries[next].placed = true;
-        release_operands(entries, next);
+        move_up(scheduling, first, next);
         code[placed] = entries[next].instruction;
     }
+}
+
+void schedule_spans(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words)
+{
+    struct scheduling scheduling = {lowering, liveness, (int32_t)most_words,
+                                    .readers = ARENA_NEW(lowering->arena, struct readers, lowering->values.count)};
+    for (uint32_t s = 0; s < lowering->spans.count; s++)
+        schedule_span(&scheduling, &lowering->spans.items[s]);
 }

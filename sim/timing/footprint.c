@@ -113,6 +113,8 @@ static void add_global(struct model *model, struct operation *operation, const s
     struct sectors sectors;
     sectors.count = sectors.collisions = sectors.highest = 0;
     bool atomic = operation->kind == KIND_ATOMIC;
+    if (atomic && model->machine->sites[event->pc].is_aggregated)
+        lanes = bit(lowest_bit(lanes));
     FOR_EACH_BIT (lane, lanes)
         touch(&sectors, physical_address(event->warp->block, &recent, access->addresses[lane]), access->bytes, atomic);
     request_lines(model, operation, &sectors, false);
@@ -126,14 +128,45 @@ static void add_global(struct model *model, struct operation *operation, const s
               ideal_sectors(&sectors));
 }
 
+/* The frame's size keeps neighbouring warps from falling on the same sets. */
+static uint64_t local_memory_of(const struct model *model, const struct warp *warp)
+{
+    const struct config *config = model->config;
+    uint64_t frame_bytes = warp->kernel_frame->local_top + 8 + 4 * (uint64_t)model->machine->spilled_words;
+    return LOCAL_PHYSICAL +
+           (warp->block->sm * config->max_warps + warp->slot) * (MAX_LOCAL_BYTES + frame_bytes) * config->warp_size;
+}
+
+static uint32_t address_ticks(const struct config *config)
+{
+    return config->warp_size * TICKS_PER_CYCLE / (config->ldst_lanes * config->alu_clock_ratio);
+}
+
+/* Spills lie after the kernel's own local variables, and are counted for all lanes. */
+struct operation *spill_operation(struct model *model, const struct timed_warp *warp)
+{
+    const struct config *config = model->config;
+    const struct machine_instruction *spill = warp->next;
+    struct operation *operation = operation_create(model);
+    uint64_t word = divide_up(warp->warp->kernel_frame->local_top, 4) + spill->access;
+    uint64_t start = local_memory_of(model, warp->warp) + local_word_offset(config, word, 0);
+    struct sectors sectors;
+    sectors.count = sectors.collisions = sectors.highest = 0;
+    for (uint64_t offset = 0; offset < local_word_offset(config, spill->spill_words, 0); offset += SECTOR_BYTES)
+        touch(&sectors, start + offset, SECTOR_BYTES, false);
+    operation->kind = spill->result_count ? KIND_LOAD : KIND_STORE;
+    operation->address_ticks = address_ticks(config);
+    request_lines(model, operation, &sectors, true);
+    count(model, spill->pc, CTR_local_requests, 1);
+    count(model, spill->pc, CTR_local_sectors, sectors.count);
+    return operation;
+}
+
 static void add_local(struct model *model, struct operation *operation, const struct instruction_event *event,
                       lanemask lanes)
 {
     const struct config *config = model->config;
-    const struct warp *warp = event->warp;
-    /* The frame's size keeps neighbouring warps from falling on the same sets. */
-    uint64_t bytes_per_warp = (MAX_LOCAL_BYTES + warp->kernel_frame->local_top + 8) * config->warp_size;
-    uint64_t start = LOCAL_PHYSICAL + (warp->block->sm * config->max_warps + warp->slot) * bytes_per_warp;
+    uint64_t start = local_memory_of(model, event->warp);
     struct sectors sectors;
     sectors.count = sectors.collisions = sectors.highest = 0;
     for (uint32_t word = 0; word < divide_up(event->access->bytes, 4); word++)
@@ -172,7 +205,8 @@ static void add_shared(struct model *model, struct operation *operation, const s
                        const struct access *access, lanemask lanes)
 {
     const struct config *config = model->config;
-    struct bank_rule rule = bank_rule_for(config, access->bytes);
+    struct bank_rule rule =
+        bank_rule_for(config, max_u64(access->bytes, model->machine->sites[event->pc].merged_bytes));
     if (access->kind == KIND_LOAD)
         pair_lanes(&rule, config, access->addresses, lanes);
     bool atomic = operation->kind == KIND_ATOMIC && !is_mbarrier_access(event->op->instruction);
@@ -260,7 +294,8 @@ static void record(void *context, const struct instruction_event *event)
     if (site->unit != UNIT_MEMORY && site->unit != UNIT_CONSTANT)
         return;
     struct operation *operation = operation_create(model);
-    struct operation **slot = &((struct timed_warp *)event->warp->owner)->accesses[site->access];
+    const struct timed_warp *warp = event->warp->owner;
+    struct operation **slot = &warp->accesses[warp->first_access + site->access];
     if (*slot)
         operation_destroy(model, *slot);
     *slot = operation;
@@ -271,7 +306,7 @@ static void record(void *context, const struct instruction_event *event)
     }
     operation->skips_l1 = skips_l1(event->op->instruction);
     operation->is_read_only = modifier_of(event->op->instruction, GROUP_READ_ONLY);
-    operation->address_ticks = config->warp_size * TICKS_PER_CYCLE / (config->ldst_lanes * config->alu_clock_ratio);
+    operation->address_ticks = address_ticks(config);
     if (kind_of(event->op->instruction) == KIND_COPY)
         copy_begin(event->warp->owner, operation, event);
     for (const struct access *access = event->access; access; access = access->next)

@@ -190,6 +190,7 @@ struct timed_warp {
     struct wait wait;                             /* of the next instruction */
     struct wait *scoreboard;                      /* by entry: the latest write */
     struct operation **accesses;                  /* recorded and not yet issued; otherwise NULL */
+    uint32_t first_access;                        /* of the turn of an unrolled loop that is being executed */
     uint32_t operations_in_flight;
     int64_t copy_groups[2]; /* committed: plain, bulk */
     struct awaited_copies awaited;
@@ -376,6 +377,7 @@ uint32_t choose_warp(struct model *model, const struct sm *sm, struct scheduler 
 
 /* footprint.c and counting.c: observers. The first turns addresses into operations for the machine form to replay. */
 extern const struct observer footprint_observer, counting_observer;
+struct operation *spill_operation(struct model *model, const struct timed_warp *warp); /* for its next instruction */
 /* While the launch runs, instructions are counted only at the pc where a warp enters a stretch. */
 void count_from_stretches(const struct program *program, struct tally *tallies);
 

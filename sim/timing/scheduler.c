@@ -4,6 +4,8 @@
 
 static uint32_t pipe_count(const struct config *config, uint32_t pipe)
 {
+    if (pipe == PIPE_SCALAR && !config->scalar_unit)
+        return config->schedulers;
     return pipe < ARITHMETIC_PIPES ? min_u64(config->pipes[pipe], config->schedulers) : 1;
 }
 
@@ -17,7 +19,8 @@ void units_configure(struct model *model)
         model->units[u] =
             (struct unit_timing){unit->pipe, pipe_count(config, unit->pipe) < config->schedulers, ticks, unit->latency};
     }
-    model->units[UNIT_SCALAR] = (struct unit_timing){PIPE_SCALAR, true, TICKS_PER_CYCLE, config->scalar_latency};
+    model->units[UNIT_SCALAR] =
+        (struct unit_timing){PIPE_SCALAR, config->scalar_unit, TICKS_PER_CYCLE, config->scalar_latency};
     model->units[UNIT_MEMORY] = model->units[UNIT_SHUFFLE] = (struct unit_timing){PIPE_LDST, true, 0, 0};
     model->units[UNIT_CONSTANT] = (struct unit_timing){PIPE_CONSTANT, true, 0, 0};
     model->units[UNIT_CONTROL] = model->units[UNIT_FENCE] = (struct unit_timing){PIPE_CONTROL, false, 0, 1};
@@ -170,6 +173,8 @@ static void reserve_results(struct timed_warp *warp, uint64_t until, enum stall 
 /* One that every lane has skipped has no work, but still goes through its unit. */
 static struct operation *take_access(struct model *model, struct timed_warp *warp)
 {
+    if (warp->next->spill_words)
+        return spill_operation(model, warp);
     struct operation *recorded = warp->accesses[warp->next->access];
     warp->accesses[warp->next->access] = NULL;
     return recorded ? recorded : operation_create(model);

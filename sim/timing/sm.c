@@ -143,6 +143,23 @@ static void retire(struct model *model, struct timed_warp *warp)
     sm->counted_until = model->now + 1;
 }
 
+/* Which code an unrolled loop issues depends on the turns that are left, so these are executed first. */
+static struct machine_run enter_loop(struct model *model, struct timed_warp *warp, const struct machine_site *site)
+{
+    const struct machine_loop *loop = &model->machine->loops.items[site->loop - 1];
+    uint32_t turns = 0;
+    bool goes_on = true;
+    for (; goes_on && turns < MAX_TURNS; turns++) {
+        warp->first_access = turns * loop->accesses;
+        warp_enter_region(model, warp);
+        goes_on = warp->warp->current && warp->warp->current->pc == site->region_start;
+    }
+    warp->first_access = 0;
+    struct machine_run run = loop->turns[turns - 1];
+    run.count -= goes_on ? loop->exit_length : 0;
+    return run;
+}
+
 /* Moves on to the region that the warp's lanes will run next. One whose PTX has all been folded away takes no time. */
 static void fetch(struct model *model, struct timed_warp *warp)
 {
@@ -150,8 +167,10 @@ static void fetch(struct model *model, struct timed_warp *warp)
         const struct machine_site *site = &model->machine->sites[warp->warp->current->pc];
         warp->entered = false;
         if (site->count) {
-            warp->next = model->machine->code.items + site->first;
-            warp->end = warp->next + site->count;
+            struct machine_run run =
+                site->loop ? enter_loop(model, warp, site) : (struct machine_run){site->first, site->count};
+            warp->next = model->machine->code.items + run.first;
+            warp->end = warp->next + run.count;
             if (model->is_ordered && model->is_ordered[site->region_start])
                 warp->scheduler->ordered |= bit(warp->index);
             consult_scoreboard(model, warp);
@@ -208,6 +227,12 @@ static struct wait wait_after_region(const struct model *model, const struct tim
     return (struct wait){model->now + 1, pc, STALL_dependency};
 }
 
+static uint64_t jump_latency(const struct model *model, uint32_t pc)
+{
+    bool divides = kind_of(model->machine->program->sites[pc].instruction) == KIND_DIVIDE;
+    return model->config->branch_latency + (divides ? model->config->subroutine_latency : 0);
+}
+
 void warp_advance(struct model *model, struct timed_warp *warp)
 {
     uint32_t pc = warp->next->pc;
@@ -217,8 +242,7 @@ void warp_advance(struct model *model, struct timed_warp *warp)
     bool region_ends = ++warp->next == warp->end;
     warp->earliest = region_ends ? wait_after_region(model, warp, pc) : (struct wait){model->now, pc, STALL_dependency};
     if (jumps)
-        warp->earliest = (struct wait){model->now + model->config->branch_latency + model->config->subroutine_latency,
-                                       pc, STALL_branch};
+        warp->earliest = (struct wait){model->now + jump_latency(model, pc), pc, STALL_branch};
     if (warp->warp->block->woken)
         wake_from_barrier(model, warp, pc);
     if (region_ends)

@@ -84,6 +84,9 @@ static json_t *describe_machine(const struct machine *machine)
     for (uint32_t pc = 0; pc < machine->program->size; pc = machine->program->sites[pc].stretch_end)
         if (machine->sites[pc].count)
             json_array_set_new(json_array_get(code, machine->sites[pc].first), 3, json_true());
+    for (uint32_t i = 0; i < machine->loops.count * MAX_TURNS; i++)
+        json_array_set_new(json_array_get(code, machine->loops.items[i / MAX_TURNS].turns[i % MAX_TURNS].first), 3,
+                           json_true());
     return code;
 }
 

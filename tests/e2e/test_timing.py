@@ -11,7 +11,8 @@ SHARED = ".shared .align 16 .b8 tile[16384];"
 
 def loop(body):
     """Repeats the body n times."""
-    return f"mov.u32 %r15, 0;\nagain:\n{body}\nadd.u32 %r15, %r15, 1; setp.lt.u32 %p3, %r15, %n; @%p3 bra again;"
+    step = "add.u32 %r15, %r15, 1; setp.lt.u32 %p3, %r15, %n; @%p3 bra again;"
+    return f'mov.u32 %r15, 0;\nagain: .pragma "nounroll";\n{body}\n{step}'
 
 
 def independent_fmas(count):

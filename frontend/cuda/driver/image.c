@@ -17,7 +17,7 @@
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 #define WRAPPER_MAGIC "\xb1\x43\x62\x46"
 
-enum { MAGIC_BYTES = 4, ENTRY_PTX = 1, WRAPPER_OF_LINKED_FILES = 2 };
+enum { MAGIC_BYTES = 4, ENTRY_PTX = 1, ENTRY_CUBIN = 2, WRAPPER_OF_LINKED_FILES = 2 };
 enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_SPECIFIC_TARGET = 0x100000 };
 
 struct wrapper {
@@ -70,7 +70,8 @@ static int64_t preference(const struct entry_header *header, uint32_t level)
                                   : -(int64_t)header->level;
 }
 
-static bool choose_entry(const char *image, size_t size, uint32_t level, struct entry *best, struct diag *diag)
+static bool choose_entry(const char *image, size_t size, uint16_t kind, uint32_t level, struct entry *best,
+                         struct diag *diag)
 {
     struct fatbin_header header;
     *best = (struct entry){0};
@@ -88,7 +89,7 @@ static bool choose_entry(const char *image, size_t size, uint32_t level, struct 
         if (entry.header_size < sizeof entry || entry.header_size > left ||
             entry.payload_size > left - entry.header_size)
             return fail_damaged(diag);
-        if (entry.kind == ENTRY_PTX && (!best->payload || preference(&entry, level) > preference(&best->header, level)))
+        if (entry.kind == kind && (!best->payload || preference(&entry, level) > preference(&best->header, level)))
             *best = (struct entry){entry, image + entry.header_size};
         image += entry.header_size + entry.payload_size;
         left -= entry.header_size + entry.payload_size;
@@ -162,7 +163,7 @@ static bool append_linked_files(struct ptx_text *ptx, const char *const *files, 
     uint32_t newest = 0;
     for (const char *const *file = files; *file; file++) {
         struct entry entry;
-        if (!choose_entry(*file, IMAGE_SIZE_UNKNOWN, level, &entry, diag))
+        if (!choose_entry(*file, IMAGE_SIZE_UNKNOWN, ENTRY_PTX, level, &entry, diag))
             return false;
         bool is_device_runtime = file > files && !file[1] && entry.header.level > max_u64(newest, level);
         if (!entry.payload && file == files)
@@ -187,6 +188,20 @@ bool image_append_ptx(struct ptx_text *ptx, const void *image, size_t size, uint
     if (!starts_with(image, size, FATBIN_MAGIC))
         return append_text(ptx, image, size, diag);
     struct entry entry;
-    return choose_entry(image, size, level, &entry, diag) &&
+    return choose_entry(image, size, ENTRY_PTX, level, &entry, diag) &&
            (entry.payload ? append_entry(ptx, &entry, diag) : fail_without_ptx(diag));
+}
+
+const char *image_find_cubin(const void *image, size_t size, uint32_t level, size_t *cubin_size)
+{
+    struct entry entry;
+    struct diag ignored;
+    if (size == IMAGE_SIZE_UNKNOWN && starts_with(image, size, WRAPPER_MAGIC))
+        image = ((const struct wrapper *)image)->image;
+    if (!starts_with(image, size, FATBIN_MAGIC) || !choose_entry(image, size, ENTRY_CUBIN, level, &entry, &ignored) ||
+        entry.header.level > level || entry.header.level / 10 != level / 10 ||
+        entry.header.flags & (FLAG_LZ4 | FLAG_ZSTD))
+        return NULL;
+    *cubin_size = entry.header.payload_size;
+    return entry.payload;
 }

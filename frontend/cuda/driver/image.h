@@ -20,4 +20,7 @@ struct ptx_text {
  * DIAG_NOT_FOUND means that there is no PTX. */
 bool image_append_ptx(struct ptx_text *ptx, const void *image, size_t size, uint32_t level, struct diag *diag);
 
+/* The machine code that a chip of this `level` would run, if a fat binary has it uncompressed; or NULL. */
+const char *image_find_cubin(const void *image, size_t size, uint32_t level, size_t *cubin_size);
+
 #endif

@@ -4,13 +4,19 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "frontend/cuda/driver/cubin.h"
 #include "frontend/cuda/driver/work.h"
 #include "sim/file.h"
 
 CUresult read_image(struct driver *driver, struct ptx_text *ptx, const void *image, size_t size)
 {
     REQUIRE(image, CUDA_ERROR_INVALID_VALUE);
-    if (image_append_ptx(ptx, image, size, driver_config(driver)->compute_capability, &driver->diag))
+    uint32_t level = driver_config(driver)->compute_capability;
+    bool is_read = image_append_ptx(ptx, image, size, level, &driver->diag);
+#ifdef HAVE_LIBELF
+    is_read = is_read && cubin_append_registers(ptx, image, size, level, &driver->diag);
+#endif
+    if (is_read)
         return CUDA_SUCCESS;
     CUresult result = report_failure(&driver->diag, CUDA_ERROR_INVALID_IMAGE);
     return result == CUDA_ERROR_NOT_FOUND ? CUDA_ERROR_NO_BINARY_FOR_GPU : result;
