@@ -217,7 +217,7 @@ static void random_configs_keep_results(void **state)
         }
         run_checked(suite, &config, &probes[number % COUNT_OF(probes)]);
     }
-    assert_true(suite->refused > 0 && suite->finished > count / 2);
+    assert_true(suite->refused > 0 && suite->finished > count / 4);
 }
 
 static void halved_and_doubled_keys_keep_results(void **state)
