@@ -41,6 +41,7 @@ include frontend/cublas/local.mk
 include frontend/debug/local.mk
 include frontend/opencl/local.mk
 include frontend/record/local.mk
+include frontend/calibrate/local.mk
 include frontend/sweep/local.mk
 include frontend/view/local.mk
 include sim/plugin/local.mk

@@ -1,186 +1,176 @@
 # A Hopper SM is four quarters, each with a scheduler and its own FP32, integer, FP64 and special-function pipes.
 # L1 and shared memory are one 256 KiB array, so L1 gets whatever shared memory a launch leaves.
 # Each figure ends with its source: a [TAG] from docs/configs.md, or "estimated". Cycles are those of clock.core.
+# `make h100-config` writes the next two parts, by `simtlab calibrate --from programs/microbenchmarks/h100.json`.
 format: 1
 name: h100
 description: NVIDIA H100 SXM 80 GB (Hopper)
 aliases: [default]
 
-compute_capability: 9.0        # [H100]
-clock:
-  core: 1980MHz                # [H100]
-  alu_ratio: 1                 # estimated
-  l2: 1700MHz                  # [H100]
-launch:
-  overhead: 3815               # [H100] an empty launch takes 4085 cycles, 270 of them on an SM
-host:
-  lanes: 16                    # estimated: PCI Express
-  data_rate: 32000MT/s         # estimated
-  efficiency: 82%              # [MICRO] 52 GB/s from pinned memory
-  latency: 2100ns              # [MICRO] 1700 from the device, 2500 to it
-  call: 3600ns                 # [MICRO] empty launches, one after another; it depends on the host
-  shares_memory: false         # estimated
+# What the device says of itself.
+compute_capability: 9.0           # [DEVICE]
+host.shares_memory: false         # [DEVICE]
+sm.count: 132                     # [DEVICE]
+sm.max_warps: 64                  # [DEVICE]
+sm.max_blocks: 32                 # [DEVICE]
+block.max_threads: 1024           # [DEVICE]
+block.max_shared: 227KiB          # [DEVICE]
+registers.count: 65536            # [DEVICE]
+shared.size: 228KiB               # [DEVICE]
+shared.reserved: 1KiB             # [DEVICE]
+l2.size: 50MiB                    # [DEVICE]
+l2.slices: 80                     # [DEVICE]
+dram.size: 81079MiB               # [DEVICE]
+dram.channels: 80                 # [DEVICE]
+dram.data_rate: 5238MT/s          # [DEVICE]
+dram.ecc: true                    # [DEVICE]
 
-sm:
-  count: 132                   # [H100]
-  warp_size: 32                # [H100]
-  max_warps: 64                # [H100]
-  max_blocks: 32               # [H100]
-  schedulers: 4                # estimated
-  scheduler: gto               # estimated
-  active_warps: 6              # estimated
-  issue_interval: 1            # estimated
-  issue_warps: 1               # estimated
-  dual_issue: false            # estimated
-  fp64_blocks_issue: false     # estimated
-  scalar_unit: false           # estimated: the uniform datapath takes an issue slot like any instruction
-  wide_multiply: true          # estimated
-  three_inputs: true           # [MICRO]
-  uniform_datapath: true       # [H100] as in its machine code
-  quick_conversions: true      # [MICRO]
-  reconvergence_markers: 2     # [H100] as in its machine code
-  independent_threads: true    # estimated
-  branch_latency: 12           # [MICRO] a loop of one instruction takes 29 cycles a turn
-  untaken_latency: 10          # [MICRO] with the markers of reconvergence that go with a branch
-  guard_latency: 9             # [MICRO] 13 in all, as between a comparison and a vote
-  barrier_interval: 2          # [MICRO] 15, 29 and 77 cycles for 1, 8 and 32 warps
-  barrier_latency: 12          # [MICRO]
+# Worked out from the microbenchmarks that are named, and from the other keys.
+clock.core: 1980MHz               # [MICRO] cycle 0.5051 ns
+launch.overhead: 3865             # [MICRO] launch between events 1952 ns
+host.efficiency: 82%              # [MICRO] upload of 16 MiB 319184 ns; download of 16 MiB 320832 ns
+host.latency: 2008ns              # [MICRO] upload of 4B 2401 ns; download of 4B 1616 ns
+host.call: 4289ns                 # [MICRO] launch call 4289 ns
+sm.divergence_latency: 13         # [MICRO] inner loop for 16 lanes 79.8 cycles; inner loop for all lanes 66.6 cycles
+sm.fence_latency: 670             # [MICRO] fence latency 670 cycles
+sm.barrier_interval: 2            # [MICRO] barrier of 32 warps 76.4 cycles; barrier of 8 warps 28.3 cycles
+sm.barrier_latency: 12            # [MICRO] barrier of 1 warp 14.3 cycles
+block.interval: 1                 # [MICRO] blocks of 1 warp 79.1 ns
+block.efficiency: 84%             # [MICRO] blocks of 1 warp 79.1 ns
+block.warp_interval: 4            # [MICRO] lone blocks of 32 warps 224 ns; lone blocks of 1 warp 162 ns
+block.latency: 288                # [MICRO] lone blocks of 1 warp 162 ns
+units.fp32.lanes: 128             # [MICRO] fp32 rate 8.5 cycles
+units.fp32.latency: 4             # [MICRO] fp32 latency 4.1 cycles
+units.int.lanes: 64               # [MICRO] int rate 16.2 cycles
+units.int.latency: 4              # [MICRO] int latency 4.1 cycles
+units.multiply.lanes: 64          # [MICRO] multiply rate 16.0 cycles
+units.multiply.latency: 4         # [MICRO] multiply latency 4.1 cycles
+units.shift.lanes: 64             # [MICRO] shift rate 16.3 cycles
+units.shift.latency: 4            # [MICRO] shift latency 4.1 cycles
+units.convert.lanes: 16           # [MICRO] convert rate 64.0 cycles
+units.convert.latency: 17         # [MICRO] convert latency 17.0 cycles
+units.fp64.lanes: 64              # [MICRO] fp64 rate 16.3 cycles
+units.fp64.latency: 8             # [MICRO] fp64 latency 8.1 cycles
+units.sfu.lanes: 16               # [MICRO] sfu rate 64.0 cycles
+units.sfu.latency: 17             # [MICRO] sfu latency 17.0 cycles
+units.tensor.lanes: 2048          # [MICRO] f16 product rate 24.8 cycles; short f16 product rate 17.8 cycles
+units.tensor.latency: 24          # [MICRO] f16 product latency 24.8 cycles
+units.ldst.lanes: 32              # [MICRO] L1 load 4B of 1 element 32.7 cycles
+units.tensor.overhead: 2          # [MICRO] f16 product rate 24.8 cycles
+shared.pairs: true                # [MICRO] shared load 8B by pairs 35.3 cycles; shared load 8B 64.3 cycles
+shared.latency: 23                # [MICRO] shared latency 23.0 cycles
+shared.conflict_latency: 2        # [MICRO] shared latency at stride 32 85.0 cycles
+shared.atomic_passes: 1           # [MICRO] shared maximum of one word 1024 cycles
+shared.counts: true               # [MICRO] shared increment of one word 32.0 cycles; shared maximum of one word 1024 cycles
+shared.swap_latency: 95           # [MICRO] shared float add latency 102 cycles; shared float add latency, 4 lanes a word 387 cycles
+constant.latency: 28              # [MICRO] constant latency 28.0 cycles
+constant.interval: 2              # [MICRO] constant load of 8 words 512 cycles
+l1.lookups: 4                     # [MICRO] L1 load at stride 33 272 cycles
+l1.store_allocates: true          # [MICRO] read after write 38.2 cycles
+l1.latency: 32                    # [MICRO] L1 latency 32.1 cycles
+l1.width: 128B                    # [MICRO] L1 load 16B of 1 element 129 cycles
+texture.lanes: 4                  # [MICRO] texture of floats 256 cycles
+texture.latency: 95               # [MICRO] texture latency 127 cycles
+interconnect.width: 128B          # [MICRO] L2 load 16B by one SM 135 cycles
+interconnect.sending: 25%         # [MICRO] L2 store 16B by one SM 512 cycles
+interconnect.header: 32B          # [MICRO] L2 store scattered by one SM 2056 cycles
+interconnect.spread: 106          # [MICRO] L2 latency of 32 lines 373 cycles; L2 latency 289 cycles
+l2.latency: 68                    # [MICRO] L1 latency with an index 45.0 cycles; L1 latency 32.1 cycles; L2 latency 289 cycles
+l2.far_latency: 175               # [MICRO] L2 latency after other SMs' atomics 376 cycles; L2 latency 289 cycles
+l2.far_copies: true               # [MICRO] L2 latency after other SMs' atomics 376 cycles; L2 latency 289 cycles
+l2.width: 54B                     # [MICRO] L2 load 16B by all SMs 290 cycles
+l2.write_width: 40B               # [MICRO] L2 store 16B by all SMs 572 cycles
+l2.multicast: 4                   # [MICRO] L2 load of the same 8 lines by all SMs 397 cycles
+l2.partial_fills: true            # [MICRO] DRAM read of scattered words 4076 cycles; DRAM write of scattered words 9814 cycles
+l2.write_cost: 45%                # [MICRO] atomic by all SMs 178 cycles
+l2.atomic_clocks: 1               # [MICRO] atomic by all SMs 178 cycles
+dram.latency: 131.6ns             # [MICRO] DRAM latency 692 cycles; L2 latency 289 cycles
+dram.load_latency: 131.8ns        # [MICRO] DRAM read, 4B at a time by 1024 threads 800 cycles; DRAM latency 692 cycles; DRAM read, 4B at a time by 2048 threads 935 cycles
+dram.row_interval: 2.4ns          # [MICRO] DRAM read of scattered words 4076 cycles
+dram.refresh: 2%                  # [MICRO] DRAM read 2615 cycles
 
-block:
-  max_threads: 1024            # [H100]
-  max_shared: 227KiB           # [H100] for a kernel that opts in
-  placement: round-robin       # estimated
-  interval: 1                  # [H100] 16896 empty blocks add 1.2 cycles each
-  latency: 300                 # [MICRO] small blocks follow each other on an SM every 344 cycles
-  parameter_latency: 600       # [MICRO] the first of them takes 650
-
-registers:
-  count: 65536                 # [H100]
-  max_per_thread: 255          # estimated
-  min_per_thread: 16           # [H100]
-  unit: 256                    # estimated
-  warp_unit: 4                 # estimated
-  banks: 2                     # estimated
-  ports: 2                     # estimated
-  collectors: 4                # estimated
-
-pipes:
-  alu: 4                       # estimated
-  int: 4                       # estimated
-  fp64: 4                      # estimated
-  sfu: 4                       # estimated
-  tensor: 4                    # estimated
-
-units:
-  fp32:
-    pipe: alu                  # estimated
-    lanes: 128                 # [MT4G]
-    latency: 4                 # estimated
-  int:
-    pipe: int                  # estimated
-    lanes: 64                  # estimated
-    latency: 4                 # estimated
-  multiply:
-    pipe: alu                  # estimated
-    lanes: 64                  # estimated
-    latency: 4                 # estimated
-  shift:
-    pipe: int                  # estimated
-    lanes: 64                  # estimated
-    latency: 4                 # estimated
-  convert:
-    pipe: sfu                  # estimated
-    lanes: 16                  # estimated
-    latency: 14                # estimated
-  fp64:
-    pipe: fp64                 # estimated
-    lanes: 64                  # [H100] half the FP32 rate
-    latency: 8                 # estimated
-  sfu:
-    pipe: sfu                  # estimated
-    lanes: 16                  # estimated
-    latency: 18                # estimated
-  tensor:
-    pipe: tensor               # estimated
-    lanes: 2048                # estimated, from the advertised dense FP16 rate
-    latency: 24                # [H100] a chain of mma.m16n8k16
-  ldst:
-    lanes: 20                  # [MICRO] a coalesced hit takes 1.6 cycles
-    queue: 32                  # estimated
-
-shared:
-  size: 228KiB                 # [H100]
-  unit: 128B                   # estimated
-  reserved: 1KiB               # [H100]
-  banks: 32                    # [LUO] 128 bytes a cycle on an H800
-  bank_width: 4B               # estimated
-  interleave: 4B               # estimated
-  pairs: true                  # [MICRO]
-  latency: 24                  # [MICRO] 28.6 with the addition that makes the address
-  conflict_latency: 2          # [MICRO]
-  atomic_passes: 1             # [MICRO]
-
-constant:
-  size: 64KiB                  # [MT4G] the second of two levels; the model has one
-  line: 64B                    # [MT4G]
-  ways: 4                      # estimated
-  latency: 21                  # [MT4G]
-
-l1:
-  size: 28KiB                  # estimated: what shared memory leaves of 256 KiB
-  takes_unused_shared: true    # estimated
-  line: 128B                   # [MT4G]
-  fill: 32B                    # [MT4G]
-  ways: 4                      # estimated
-  indexing: hash               # estimated
-  replacement: lru             # estimated
-  bypass: none                 # [MT4G]
-  store_evicts: false          # estimated
-  lookups: 4                   # [MICRO] 32 lines in different banks take 8.5 cycles
-  keeps_local: false           # [MICRO] local stores cost what global ones do
-  latency: 35                  # [MICRO] 39.6 with the address
-  mshrs: 384                   # estimated: 70 whole lines an SM cover DRAM's bandwidth x latency
-  write_slots: 512             # [MICRO] one SM keeps up an atomic a cycle
-
-interconnect:
-  latency: 60                  # estimated
-  width: 64B                   # [MICRO]
-  sending: 50%                 # [MICRO]
-  header: 32B                  # [MICRO] a scattered load takes a cycle a lane, and a store two
-  spread: 120                  # [MICRO] the slowest of 32 hits takes 372 cycles
-
-l2:
-  size: 50MiB                  # [H100]
-  slices: 80                   # estimated: one for each channel
-  line: 128B                   # [MT4G]
-  fill: 32B                    # [MT4G]
-  ways: 16                     # estimated
-  indexing: hash               # estimated
-  replacement: lru             # estimated
-  latency: 74                  # [MICRO] a hit takes 293 cycles on average, with the address
-  far_latency: 240             # [MICRO] an atomic takes 400 on average, and the slowest of 32 misses 970
-  width: 36B                   # [MICRO] 2500 bytes a core cycle over the chip
-  mshrs: 256                   # estimated
-  partial_write_clocks: 1      # [MICRO] scattered 4-byte stores reach 31 sectors a core cycle
-  write_cost: 45%              # [MICRO] a compromise between stores and atomics
-  atomic_clocks: 1             # [MICRO]
-
-dram:
-  size: 81079MiB               # [H100] what a program can use
-  channels: 80                 # estimated: 16 in each of 5 HBM3 stacks
-  bus_bits: 64                 # [H100] a 5120-bit bus
-  data_rate: 5238MT/s          # [H100] both edges of a 2619 MHz clock
-  burst: 64B                   # estimated
-  interleave: 512B             # estimated
-  banks: 64                    # estimated
-  row: 2KiB                    # estimated
-  queue: 64                    # estimated
-  latency: 118ns               # [MICRO] a read takes 695 cycles on average, with the address
-  activate: 14ns               # estimated
-  precharge: 14ns              # estimated
-  row_cycle: 45ns              # estimated
-  row_interval: 2.6ns          # [MICRO] scattered reads reach 17 a core cycle
-  turnaround: 10ns             # estimated
-  refresh: 6%                  # estimated
-  ecc: true                    # [H100]
-  ecc_cost: 0%                 # estimated: HBM3 has separate wires for check bits
+# Not measured by those rules.
+clock.alu_ratio: 1                # estimated
+clock.l2: 1700MHz                 # [H100]
+host.lanes: 16                    # estimated: PCI Express
+host.data_rate: 32000MT/s         # estimated
+sm.warp_size: 32                  # [H100]
+sm.schedulers: 4                  # estimated
+sm.scheduler: gto                 # estimated
+sm.active_warps: 6                # estimated
+sm.issue_interval: 1              # estimated
+sm.issue_warps: 1                 # estimated
+sm.dual_issue: false              # estimated
+sm.fp64_blocks_issue: false       # estimated
+sm.scalar_unit: false             # estimated: the uniform datapath takes an issue slot like any instruction
+sm.wide_multiply: true            # estimated
+sm.three_inputs: true             # [MICRO]
+sm.uniform_datapath: true         # [H100] as in its machine code
+sm.quick_conversions: true        # [MICRO]
+sm.reconvergence_markers: 2       # [H100] as in its machine code
+sm.independent_threads: true      # estimated
+sm.branch_latency: 12             # [MICRO] a loop of one instruction takes 29 cycles a turn
+sm.untaken_latency: 10            # [MICRO] with the markers of reconvergence that go with a branch
+sm.guard_latency: 9               # [MICRO] 13 in all, as between a comparison and a vote
+block.placement: round-robin      # estimated
+block.parameter_latency: 600      # [MICRO] the first of them takes 650
+registers.max_per_thread: 255     # estimated
+registers.min_per_thread: 16      # [H100]
+registers.unit: 256               # estimated
+registers.warp_unit: 4            # estimated
+registers.banks: 2                # estimated
+registers.ports: 2                # estimated
+registers.collectors: 4           # estimated
+pipes.alu: 4                      # estimated
+pipes.int: 4                      # estimated
+pipes.fp64: 4                     # estimated
+pipes.sfu: 4                      # estimated
+pipes.tensor: 4                   # estimated
+units.fp32.pipe: alu              # estimated
+units.int.pipe: int               # estimated
+units.multiply.pipe: alu          # estimated
+units.shift.pipe: int             # estimated
+units.convert.pipe: sfu           # estimated
+units.fp64.pipe: fp64             # estimated
+units.sfu.pipe: sfu               # estimated
+units.tensor.pipe: tensor         # estimated
+units.ldst.queue: 32              # estimated
+shared.unit: 128B                 # estimated
+shared.banks: 32                  # [LUO] 128 bytes a cycle on an H800
+shared.bank_width: 4B             # estimated
+shared.interleave: 4B             # estimated
+constant.size: 64KiB              # [MT4G] the second of two levels; the model has one
+constant.line: 64B                # [MT4G]
+constant.ways: 4                  # estimated
+l1.size: 28KiB                    # estimated: what shared memory leaves of 256 KiB
+l1.takes_unused_shared: true      # estimated
+l1.line: 128B                     # [MT4G]
+l1.fill: 32B                      # [MT4G]
+l1.ways: 4                        # estimated
+l1.indexing: hash                 # estimated
+l1.replacement: lru               # estimated
+l1.bypass: none                   # [MT4G]
+l1.store_evicts: false            # estimated
+l1.keeps_local: false             # [MICRO] local stores cost what global ones do
+l1.mshrs: 384                     # estimated: 70 whole lines an SM cover DRAM's bandwidth x latency
+l1.write_slots: 512               # [MICRO] one SM keeps up an atomic a cycle
+interconnect.latency: 60          # estimated
+l2.line: 128B                     # [MT4G]
+l2.fill: 32B                      # [MT4G]
+l2.ways: 16                       # estimated
+l2.indexing: hash                 # estimated
+l2.replacement: lru               # estimated
+l2.mshrs: 256                     # estimated
+l2.partial_write_clocks: 1        # [MICRO] scattered 4-byte stores reach 31 sectors a core cycle
+l2.partial_ways: 2                # [H100] scattered stores leave about 50,000 lines partly written
+dram.bus_bits: 64                 # [H100] a 5120-bit bus
+dram.burst: 64B                   # estimated
+dram.interleave: 512B             # estimated
+dram.banks: 64                    # estimated
+dram.row: 2KiB                    # estimated
+dram.queue: 64                    # estimated
+dram.activate: 14ns               # estimated
+dram.precharge: 14ns              # estimated
+dram.row_cycle: 45ns              # estimated
+dram.turnaround: 10ns             # estimated
+dram.ecc_cost: 0%                 # estimated: HBM3 has separate wires for check bits

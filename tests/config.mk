@@ -3,7 +3,7 @@ tests_unit_test_config_LDADD = $(UNIT_LIBS)
 tests_unit_test_document_LDADD = $(UNIT_LIBS)
 tests_unit_test_occupancy_LDADD = $(UNIT_LIBS)
 tests_unit_test_report_LDADD = $(UNIT_LIBS)
-E2E_TESTS += tests/e2e/test_config.py
+E2E_TESTS += tests/e2e/test_calibrate.py tests/e2e/test_config.py
 
 UNIT_TESTS += tests/unit/test_parameters
 tests_unit_test_parameters_LDADD = libfrontend.la $(UNIT_LIBS)

@@ -12,6 +12,7 @@ const struct command *const all_commands[] = {
     &view_command,
     &record_command,
     &validate_command,
+    &calibrate_command,
     &sweep_command,
     &disasm_command,
     &occupancy_command,

@@ -21,6 +21,7 @@ extern const struct command profile_command;
 extern const struct command view_command;
 extern const struct command record_command;
 extern const struct command validate_command;
+extern const struct command calibrate_command;
 extern const struct command sweep_command;
 extern const struct command disasm_command;
 extern const struct command occupancy_command;

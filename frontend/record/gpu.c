@@ -38,26 +38,6 @@ void gpu_close(struct gpu *gpu)
     ledger_free(&gpu->ledger);
 }
 
-static CUresult missing_function(void)
-{
-    return CUDA_ERROR_NOT_SUPPORTED;
-}
-
-void *gpu_function(const struct gpu *gpu, const char *symbol)
-{
-    void *function = gpu->library ? dlsym(gpu->library, symbol) : NULL;
-    return function ? function : (void *)missing_function;
-}
-
-bool gpu_check(const struct gpu *gpu, CUresult result, const char *action, struct diag *diag)
-{
-    const char *name = NULL;
-    if (!result)
-        return true;
-    GPU_CALL(gpu, cuGetErrorName, )(result, &name);
-    return diag_fail(diag, DIAG_BAD_INPUT, "the GPU could not %s: %s", action, name ? name : "an unknown error");
-}
-
 bool gpu_add_buffer(struct gpu *gpu, const char *name, uint64_t address, uint64_t size, struct diag *diag)
 {
     const struct region region = {address, size, .key = ledger_next_key(&gpu->ledger, name)};

@@ -3,13 +3,14 @@ libfrontend_la_SOURCES += frontend/record/validator.h
 recorderdir = $(pkglibdir)/record
 recorder_LTLIBRARIES =
 AM_CPPFLAGS += -DBUILT_RECORD_FOLDER='"frontend/record/.libs"'
+noinst_LTLIBRARIES += libgpu.la
+libgpu_la_SOURCES = frontend/record/gpu_calls.c frontend/record/gpu.h
 
 if HAVE_ZSTD
 libfrontend_la_SOURCES += frontend/record/differences.c frontend/record/recording.c frontend/record/recording.h \
 	frontend/record/replay.c frontend/record/replay.h frontend/record/validator.c frontend/record/writers.c
 
-noinst_LTLIBRARIES += libgpu.la
-libgpu_la_SOURCES = frontend/record/gpu.c frontend/record/gpu.h frontend/record/ledger.c frontend/record/ledger.h \
+libgpu_la_SOURCES += frontend/record/gpu.c frontend/record/ledger.c frontend/record/ledger.h \
 	frontend/cuda/driver/image.c
 libgpu_la_LIBADD = $(ZSTD_LIBS) $(LZ4_LIBS)
 

@@ -59,6 +59,10 @@ struct config {
     uint64_t dram_size, dram_channels, dram_bus_bits, dram_data_rate, dram_burst, dram_interleave, dram_banks, dram_row;
     uint64_t dram_queue, dram_latency, dram_activate, dram_precharge, dram_row_cycle, dram_turnaround, dram_refresh;
     uint64_t dram_row_interval, dram_ecc, dram_ecc_cost;
+    uint64_t divergence_latency, fence_latency, block_efficiency, warp_interval, tensor_overhead, shared_counts;
+    uint64_t shared_swap_latency, constant_interval, l1_store_allocates, l1_width;
+    uint64_t texture_lanes, texture_latency, texture_read_only;
+    uint64_t l2_far_copies, l2_write_width, l2_multicast, l2_partial_fills, dram_load_latency;
     uint64_t observers, plugin_parameter;
 };
 

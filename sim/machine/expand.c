@@ -136,7 +136,8 @@ static void write_results(const struct lowering *lowering, const struct node *no
     for (; node; node = node->merged ? &lowering->nodes[node->merged - 1] : NULL) {
         for (uint32_t i = 0; i < node->instruction->result_count && out->result_count < MAX_MACHINE_RESULTS; i++) {
             uint32_t value = value_of(lowering, node->instruction->operands[i]);
-            if (value != FOLDED)
+            /* An atomic whose result is not used asks for no reply. */
+            if (value != FOLDED && (kind_of(node->instruction) != KIND_ATOMIC || lowering->values.items[value].uses))
                 out->results[out->result_count++] = value;
         }
     }

@@ -13,6 +13,15 @@ static uint32_t work_of(const struct instruction *instruction)
     return matrix_multiply_adds(instruction->matrix) * sixteenths / 16 / 32;
 }
 
+/* In the same measure. */
+static uint32_t overhead_of(const struct config *config, const struct instruction *instruction)
+{
+    const struct unit_config *unit = &config->units[UNIT_TENSOR];
+    uint64_t pipes = min_u64(config->pipes[unit->pipe], config->schedulers);
+    uint64_t work = config->tensor_overhead * unit->lanes * config->alu_clock_ratio / pipes / config->warp_size;
+    return kind_of(instruction) == KIND_WARPGROUP ? 0 : min_u64(work, INT16_MAX / 2);
+}
+
 static void read_operand(const struct lowering *lowering, struct machine_instruction *step, struct operand operand)
 {
     uint32_t value = value_of(lowering, operand);
@@ -50,7 +59,8 @@ void expand_product(struct lowering *lowering, uint32_t index)
         uint32_t group = s % groups;
         *step = (struct machine_instruction){.pc = lowering->routine->first_pc + index,
                                              .unit = UNIT_TENSOR,
-                                             .repeats = (uint16_t)(divide_up(work_of(instruction), steps) - 1)};
+                                             .repeats = (uint16_t)(divide_up(work_of(instruction), steps) - 1 +
+                                                                   overhead_of(lowering->config, instruction))};
         for (uint32_t i = s * factor_count / steps; i < (s + 1) * factor_count / steps; i++)
             read_operand(lowering, step, factors[i]);
         for (uint32_t i = group * start->registers / groups; i < (group + 1) * start->registers / groups; i++)

@@ -97,6 +97,8 @@ struct metrics metrics_compute(const struct config *config, const struct launch_
     metrics.dram_bytes_per_second = ratio(count[CTR_dram_read_bytes] + count[CTR_dram_write_bytes], metrics.seconds);
     compute_stall_shares(result->total.stalls, metrics.stall_shares);
     compute_busy(config, &result->total, &metrics);
-    metrics.block_rate = ratio(count[CTR_blocks] * (double)config->block_interval, metrics.working_cycles);
+    metrics.block_rate =
+        ratio(count[CTR_blocks] * (double)config->block_interval * 100 / (double)config->block_efficiency,
+              metrics.working_cycles);
     return metrics;
 }

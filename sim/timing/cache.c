@@ -66,7 +66,7 @@ struct cache_line *cache_find(struct cache *cache, struct cache_request *request
     cache->tick++;
     struct cache_line *set = find_set(cache, request);
     for (uint32_t way = 0; way < cache->ways; way++) {
-        if (set[way].address != request->access.address || !set[way].valid)
+        if (set[way].address != request->access.address || !set[way].valid || set[way].is_copy != request->is_copy)
             continue;
         if (request->sectors & ~set[way].valid) {
             TELL_POLICIES(cache, extended, request, way)
@@ -103,7 +103,7 @@ static struct cache_line *insert(struct cache *cache, struct cache_request *requ
         *evicted = set[way];
         TELL_POLICIES(cache, evicted, request, way, set[way].address)
     }
-    set[way] = (struct cache_line){.address = request->access.address};
+    set[way] = (struct cache_line){.address = request->access.address, .is_copy = request->is_copy};
     TELL_POLICIES(cache, inserted, request, way)
     return &set[way];
 }
@@ -112,6 +112,10 @@ struct cache_line cache_store(struct cache *cache, struct cache_request *request
 {
     struct cache_line evicted = {0}, *line = cache_find(cache, request);
     if (line || (line = insert(cache, request, &evicted))) {
+        if (request->bytes) {
+            uint32_t lacking = line->lacking + count_bits(request->sectors & ~line->valid) * SECTOR_BYTES;
+            line->lacking = (uint16_t)(lacking - min_u64(lacking, request->bytes));
+        }
         line->valid |= request->sectors;
         line->dirty |= dirty ? request->sectors : 0;
     }
@@ -129,18 +133,19 @@ bool cache_is_bypassed(struct cache *cache, struct cache_request *request)
     return policy->plugin->cache.bypass(policy->state, &request->access);
 }
 
-struct cache_line cache_limit_dirty(struct cache *cache, uint32_t set, uint32_t most)
+struct cache_line cache_limit_dirty(struct cache *cache, uint32_t set, uint32_t most, bool lacking)
 {
     const uint64_t *marks = cache->roles[ROLE_REPLACEMENT].marks;
     size_t first = (size_t)set * cache->ways, oldest = first;
     uint32_t dirty = 0;
     for (size_t way = first; way < first + cache->ways; way++)
-        if (cache->lines[way].dirty && (!dirty++ || marks[way] < marks[oldest]))
+        if ((lacking ? cache->lines[way].lacking : cache->lines[way].dirty) && (!dirty++ || marks[way] < marks[oldest]))
             oldest = way;
     if (dirty <= most)
         return (struct cache_line){0};
     struct cache_line cleaned = cache->lines[oldest];
     cache->lines[oldest].dirty = 0;
+    cache->lines[oldest].lacking = 0;
     return cleaned;
 }
 

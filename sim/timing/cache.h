@@ -11,6 +11,8 @@ typedef uint8_t sector_mask; /* a line has at most 8 */
 struct cache_line {
     uint64_t address;
     sector_mask valid, dirty; /* a line with no valid sector is free */
+    bool is_copy;             /* of a line that the same cache may also hold */
+    uint16_t lacking;         /* bytes of its dirty sectors that were neither read nor written */
 };
 
 struct cache_policy {
@@ -39,6 +41,8 @@ struct cache_request {
     uint64_t number;     /* chooses the set: the line's number among those that this cache may be asked for */
     sector_mask sectors;
     struct simtlab_cache_access access; /* the cache sets its tick, set, ways and marks */
+    bool is_copy;
+    uint16_t bytes; /* that a write brings, if the line is to count what it lacks */
 };
 
 /* Finding a line counts as using it, unless the request has no sectors. */
@@ -51,8 +55,8 @@ struct cache_line cache_store(struct cache *cache, struct cache_request *request
 bool cache_is_bypassed(struct cache *cache, struct cache_request *request);
 
 /* If the set has more than `most` dirty lines, cleans the one that the replacement policy has marked lowest, and
- * returns it as it was. Otherwise the result has no dirty sectors. */
-struct cache_line cache_limit_dirty(struct cache *cache, uint32_t set, uint32_t most);
+ * returns it as it was; with `lacking`, only lines that lack bytes count. Otherwise the result has no dirty sectors. */
+struct cache_line cache_limit_dirty(struct cache *cache, uint32_t set, uint32_t most, bool lacking);
 
 /* Every aligned group of `bytes` that has one of the sectors. */
 sector_mask widen_sectors(sector_mask sectors, uint64_t bytes);

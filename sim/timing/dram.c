@@ -3,7 +3,7 @@
 #include "sim/timing/model.h"
 
 enum { READS, WRITES };
-enum { PICOSECONDS_PER_MICROSECOND = 1000000, SKIPS_PER_QUEUE_ENTRY = 4 };
+enum { PICOSECONDS_PER_MICROSECOND = 1000000, SKIPS_PER_QUEUE_ENTRY = 4, LOAD_WINDOW = 1 << 19 };
 
 static uint64_t to_picoseconds(const struct config *config, uint64_t cycle)
 {
@@ -77,6 +77,17 @@ static uint64_t transfer_time(const struct config *config, uint64_t bytes)
                      config->dram_bus_bits * config->dram_data_rate * (100 - config->dram_refresh));
 }
 
+/* A read meets anything from none to twice the mean, so that a block that waits for all of its warps sees the tail. */
+static uint64_t delay_under_load(const struct config *config, struct channel *channel, const struct packet *packet,
+                                 uint64_t idle, uint64_t busy)
+{
+    if (!config->dram_load_latency)
+        return 0;
+    channel->recently_busy = (channel->recently_busy + busy) * LOAD_WINDOW / (LOAD_WINDOW + idle + busy);
+    uint64_t mean = config->dram_load_latency * channel->recently_busy / LOAD_WINDOW;
+    return mean * (scramble(packet->address) >> 56) >> 7;
+}
+
 static void transfer(struct model *model, struct channel *channel, struct packet *packet)
 {
     const struct config *config = model->config;
@@ -92,15 +103,17 @@ static void transfer(struct model *model, struct channel *channel, struct packet
         bank->open_row = packet->row + 1;
     }
     uint64_t start = max_u64(max_u64(channel->bus_free_at, packet->queued_at), bank->opened_at + config->dram_activate);
-    bank->used_until = channel->bus_free_at = start + transfer_time(config, bytes);
-    channel->busy += channel->bus_free_at - start;
+    uint64_t duration = transfer_time(config, bytes);
+    uint64_t latency =
+        config->dram_latency + delay_under_load(config, channel, packet, start - channel->bus_free_at, duration);
+    bank->used_until = channel->bus_free_at = start + duration;
+    channel->busy += duration;
     count(model, packet->pc, hit ? CTR_dram_row_hits : CTR_dram_row_misses, 1);
     count_traffic(model, packet->pc, channel->writing ? CTR_dram_write_bytes : CTR_dram_read_bytes, index, bytes);
-    if (channel->writing)
+    if (packet->kind != PACKET_READ)
         packet_destroy(model, packet);
     else
-        post(model, &packet->event, max_u64(to_cycle(config, channel->bus_free_at + config->dram_latency), model->now),
-             l2_fill);
+        post(model, &packet->event, max_u64(to_cycle(config, channel->bus_free_at + latency), model->now), l2_fill);
 }
 
 static void serve(struct model *model, struct event *event)

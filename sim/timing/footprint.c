@@ -1,4 +1,5 @@
 /* Turns a warp's addresses into what the hardware must do for them: lines to look up, passes through the banks. */
+#include "isa/image.h"
 #include "sim/exec/access.h"
 #include "sim/timing/layout.h"
 #include "sim/timing/model.h"
@@ -12,7 +13,9 @@ enum {
     MAX_SHARED_BANKS = 64,
     MAX_LINE_SECTORS = 8,
     WORDS_PER_SECTOR = SECTOR_BYTES / 4,
-    WIDEST_ACCESS = 16
+    WIDEST_ACCESS = 16,
+    SWAP_PASSES = 3, /* of a round: a load, and a swap that reads and writes */
+    TEXTURE_LANE_BYTES = 8,
 };
 
 struct sector {
@@ -89,8 +92,10 @@ static void request_lines(struct model *model, struct operation *operation, cons
         highest = max_u64(highest, line);
         request->sectors |= bit((address - line) / SECTOR_BYTES);
         request->rounds += operation->kind == KIND_STORE ? sector->bytes != UINT32_MAX : sector->rounds;
+        if (operation->kind == KIND_STORE)
+            request->bytes += sector->bytes == UINT32_MAX ? SECTOR_BYTES : count_bits(sector->bytes);
     }
-    if (model->config->l1_lookups > 1 && operation->requests.count > 1)
+    if (model->config->l1_lookups > 1 && operation->requests.count > 1 && !operation->texture_ticks)
         operation->l1_passes += l1_passes(model->config, sectors);
 }
 
@@ -201,6 +206,25 @@ static struct bank_load load_on_banks(struct bank_rule rule, const struct access
     return load;
 }
 
+/* An atomic is a region by itself, so the warp is about to issue it. */
+static bool only_counts(const struct instruction_event *event)
+{
+    const struct instruction *instruction = event->op->instruction;
+    const struct timed_warp *warp = event->warp->owner;
+    const struct machine_instruction *atomic = warp->next;
+    while (atomic + 1 < warp->end && atomic->unit != UNIT_MEMORY)
+        atomic++;
+    return modifier_of(instruction, GROUP_OPERATION) == MOD_add &&
+           source_of(instruction, 1)->kind == OPERAND_IMMEDIATE && source_of(instruction, 1)->value == 1 &&
+           !atomic->result_count;
+}
+
+static bool needs_swaps(const struct instruction *instruction)
+{
+    return instruction->op != OP_atom_cas && modifier_of(instruction, GROUP_OPERATION) != MOD_exch &&
+           (type_is_float(instruction->type) || type_bits(instruction->type) > 32);
+}
+
 static void add_shared(struct model *model, struct operation *operation, const struct instruction_event *event,
                        const struct access *access, lanemask lanes)
 {
@@ -210,15 +234,21 @@ static void add_shared(struct model *model, struct operation *operation, const s
     if (access->kind == KIND_LOAD)
         pair_lanes(&rule, config, access->addresses, lanes);
     bool atomic = operation->kind == KIND_ATOMIC && !is_mbarrier_access(event->op->instruction);
-    uint32_t passes = 0, conflicts = 0;
+    bool swaps = atomic && config->shared_swap_latency && needs_swaps(event->op->instruction);
+    bool counts = atomic && !swaps && config->shared_counts && only_counts(event);
+    uint32_t passes = 0, conflicts = 0, most_rounds = 0;
     for (lanemask window = low_bits(rule.group); window & low_bits(config->warp_size); window <<= rule.group) {
         lanemask members = lanes & window;
         if (!members)
             continue;
         struct bank_load load = load_on_banks(rule, access, members);
-        passes += rule.passes_per_row * (atomic ? load.lanes * config->shared_atomic_passes : load.rows);
+        uint32_t rounds = atomic && !counts ? load.lanes : load.rows;
+        most_rounds = max_u64(most_rounds, rounds);
+        passes += rule.passes_per_row * rounds * (swaps ? SWAP_PASSES : atomic ? config->shared_atomic_passes : 1);
         conflicts += rule.passes_per_row * (load.rows - 1);
     }
+    if (swaps)
+        ((struct timed_warp *)event->warp->owner)->swap_rounds = most_rounds;
     if (atomic) {
         struct sectors sectors;
         sectors.count = sectors.collisions = sectors.highest = 0;
@@ -285,6 +315,22 @@ static void add_ranges(struct model *model, struct operation *operation, const s
     }
 }
 
+/* An array is tiled, so a fetch's lanes do not meet in L1's banks as their addresses would suggest. */
+static void choose_path(const struct config *config, struct operation *operation, const struct instruction_event *event)
+{
+    const struct access *access = event->access;
+    bool fetches = is_fetch(event->op->instruction);
+    if (fetches && config->texture_lanes < config->warp_size)
+        operation->texture_ticks =
+            config->warp_size * divide_up(access->bytes, TEXTURE_LANE_BYTES) * TICKS_PER_CYCLE / config->texture_lanes;
+    if (fetches || (operation->is_read_only && config->texture_read_only))
+        operation->texture_delay = config->texture_latency;
+    if (access->bytes <= WIDEST_ACCESS && access->bytes * config->warp_size > config->l1_width)
+        operation->address_ticks =
+            max_u64(operation->address_ticks, (uint64_t)count_lanes(access->in_space[SPACE_GLOBAL]) * access->bytes *
+                                                  TICKS_PER_CYCLE / config->l1_width);
+}
+
 static void record(void *context, const struct instruction_event *event)
 {
     (void)context;
@@ -307,6 +353,7 @@ static void record(void *context, const struct instruction_event *event)
     operation->skips_l1 = skips_l1(event->op->instruction);
     operation->is_read_only = modifier_of(event->op->instruction, GROUP_READ_ONLY);
     operation->address_ticks = address_ticks(config);
+    choose_path(config, operation, event);
     if (kind_of(event->op->instruction) == KIND_COPY)
         copy_begin(event->warp->owner, operation, event);
     for (const struct access *access = event->access; access; access = access->next)

@@ -1,5 +1,6 @@
 /* The L2's slices. Each serves its requests in order of arrival, and stops while it has no MSHR for a miss or while
- * DRAM is behind with its write-backs. A write allocates without reading; an atomic is a read that leaves it dirty. */
+ * DRAM is behind with its write-backs. A write allocates without reading; an atomic is a read that leaves it dirty.
+ * The copy that the other half keeps of a line lies in the line's own slice: the room and the latency are the same. */
 #include "sim/timing/model.h"
 
 enum { CONGESTION_RETRY_CYCLES = 16 };
@@ -67,6 +68,9 @@ static void write_back(struct model *model, struct slice *slice, struct cache_li
 {
     if (!line.dirty)
         return;
+    if (line.lacking)
+        dram_submit(model,
+                    packet_create(model, PACKET_MERGE, line.address, line.dirty, index_of(model, slice), model->no_pc));
     struct channel *channel = dram_submit(
         model, packet_create(model, PACKET_WRITE, line.address, line.dirty, index_of(model, slice), model->no_pc));
     if (dram_is_congested(model, channel))
@@ -76,26 +80,49 @@ static void write_back(struct model *model, struct slice *slice, struct cache_li
 /* Only some ways can wait for the rest of a sector, so partial writes that are far apart in time each reach DRAM. */
 static void store(struct model *model, struct slice *slice, const struct packet *packet)
 {
+    const struct config *config = model->config;
     struct cache_request request = request_of(model, packet);
+    request.bytes = config->l2_partial_fills ? packet->bytes : 0;
     write_back(model, slice, cache_store(slice->cache, &request, packet->kind != PACKET_READ));
-    if (packet->kind == PACKET_WRITE && packet->rounds && model->config->l2_partial_ways < model->config->l2_ways)
-        write_back(model, slice, cache_limit_dirty(slice->cache, request.access.set, model->config->l2_partial_ways));
+    if (packet->kind == PACKET_WRITE && packet->rounds && config->l2_partial_ways < config->l2_ways)
+        write_back(
+            model, slice,
+            cache_limit_dirty(slice->cache, request.access.set, config->l2_partial_ways, config->l2_partial_fills));
+}
+
+static void keep_copy(struct model *model, struct slice *slice, const struct packet *packet)
+{
+    struct cache_request request = request_of(model, packet);
+    request.is_copy = true;
+    write_back(model, slice, cache_store(slice->cache, &request, false));
 }
 
 /* SMs and slices lie round a ring, and the odd slices are the half of the L2 that is near the odd SMs. */
-static uint64_t distance_cycles(const struct config *config, uint32_t sm, uint32_t slice, bool goes_home)
+static bool is_in_other_half(const struct packet *packet)
 {
-    uint64_t cycles = config->link_spread * ((sm + slice) % config->l2_slices) / config->l2_slices;
-    return cycles + (goes_home && (sm ^ slice) & 1 ? config->l2_far_latency : 0);
+    return (packet->source ^ packet->slice) & 1;
 }
 
 static void reply(struct model *model, struct slice *slice, struct packet *packet, uint64_t at, bool missed)
 {
     const struct config *config = model->config;
-    at += distance_cycles(config, packet->source, index_of(model, slice), missed || packet->kind == PACKET_ATOMIC);
+    bool crosses = packet->lacks_copy || (is_in_other_half(packet) && (missed || packet->kind == PACKET_ATOMIC));
+    at += config->link_spread * ((packet->source + packet->slice) % config->l2_slices) / config->l2_slices;
     if (packet->kind != PACKET_READ)
         store(model, slice, packet);
-    send_to_sm(model, packet, at + config->l2_latency + config->link_latency);
+    if (packet->lacks_copy ||
+        (config->l2_far_copies && is_in_other_half(packet) && packet->kind == PACKET_WRITE && !packet->rounds))
+        keep_copy(model, slice, packet);
+    send_to_sm(model, packet, at + (crosses ? config->l2_far_latency : 0) + config->l2_latency + config->link_latency);
+}
+
+static bool finds_copy(struct slice *slice, struct packet *packet, struct cache_request *request)
+{
+    request->is_copy = true;
+    const struct cache_line *copy = cache_find(slice->cache, request);
+    request->is_copy = false;
+    packet->lacks_copy = !copy || request->sectors & ~copy->valid;
+    return !packet->lacks_copy;
 }
 
 /* False if it must wait for an MSHR. */
@@ -104,6 +131,11 @@ static bool look_up(struct model *model, struct slice *slice, struct packet *pac
     const struct config *config = model->config;
     struct cache_request request = request_of(model, packet);
     uint64_t address = request.access.address;
+    if (config->l2_far_copies && packet->kind == PACKET_READ && is_in_other_half(packet) &&
+        finds_copy(slice, packet, &request)) {
+        count_traffic(model, packet->pc, CTR_l2_read_hits, index_of(model, slice), count_bits(request.sectors));
+        return true;
+    }
     const struct cache_line *line = cache_find(slice->cache, &request);
     sector_mask valid = line ? line->valid : 0, wanted = request.sectors, missing = wanted & ~valid;
     sector_mask coming = missing ? misses_cover(&slice->misses, address) : 0, absent = missing & ~coming;
@@ -126,12 +158,26 @@ static uint64_t service_ticks(const struct config *config, const struct packet *
 {
     uint64_t clocks = max_u64(packet->kind == PACKET_WRITE ? packet->rounds * config->l2_partial_write_clocks : 0, 1);
     uint64_t bytes = packet_bytes(config, packet);
-    uint64_t ticks = packet->kind == PACKET_ATOMIC
-                         ? packet->rounds * config->l2_atomic_clocks * TICKS_PER_CYCLE
-                         : max_u64(clocks * TICKS_PER_CYCLE, bytes * TICKS_PER_CYCLE / config->l2_width);
+    uint64_t width = packet->kind == PACKET_WRITE && config->l2_write_width ? config->l2_write_width : config->l2_width;
+    uint64_t ticks = packet->kind == PACKET_ATOMIC ? packet->rounds * config->l2_atomic_clocks * TICKS_PER_CYCLE
+                                                   : max_u64(clocks * TICKS_PER_CYCLE, bytes * TICKS_PER_CYCLE / width);
     if (packet->kind != PACKET_READ)
         ticks += ticks * config->l2_write_cost / 100;
     return ticks * config->core_mhz / config->l2_mhz;
+}
+
+/* Whether it gets its data from an access that was made while it waited. If not, it becomes such an access. */
+static bool shares_access(const struct model *model, struct slice *slice, const struct packet *read)
+{
+    struct recent_read *recent = &slice->recent[(read->address >> lowest_bit(model->config->l1_line)) % RECENT_READS];
+    if (recent->room && recent->address == read->address && !(read->sectors & ~recent->sectors) &&
+        read->event.at <= recent->at) {
+        recent->room--;
+        return true;
+    }
+    *recent =
+        (struct recent_read){read->address, model->now, read->sectors, (uint16_t)(model->config->l2_multicast - 1)};
+    return false;
 }
 
 static void serve(struct model *model, struct event *event);
@@ -159,7 +205,8 @@ static void serve(struct model *model, struct event *event)
     else if (!look_up(model, slice, packet))
         return;
     queue_pop(&slice->arrived);
-    port_occupy(&slice->port, model->now, service_ticks(model->config, packet));
+    if (packet->kind != PACKET_READ || !shares_access(model, slice, packet))
+        port_occupy(&slice->port, model->now, service_ticks(model->config, packet));
     if (!packet->awaited)
         reply(model, slice, packet, packet->kind == PACKET_ATOMIC ? port_free_cycle(&slice->port) : model->now, false);
     wake(model, slice, model->now);

@@ -23,6 +23,7 @@ static void operation_step_done(struct model *model, struct operation *operation
     operation->done_at = max_u64(operation->done_at, at);
     if (--operation->awaited)
         return;
+    operation->done_at += operation->texture_delay;
     warp_complete_operation(model, operation);
     operation_destroy(model, operation);
 }
@@ -69,6 +70,7 @@ static struct packet *packet_for(struct model *model, const struct sm *sm, const
     struct packet *packet =
         packet_create(model, kind, request->address, request->sectors, sm->index, operation->instruction->pc);
     packet->rounds = request->rounds;
+    packet->bytes = request->bytes;
     packet->returns_data = operation->instruction->result_count;
     return packet;
 }
@@ -76,15 +78,15 @@ static struct packet *packet_for(struct model *model, const struct sm *sm, const
 static struct cache_request request_of(struct model *model, const struct sm *sm, const struct operation *operation,
                                        const struct line_request *request, uint64_t line_bytes)
 {
-    return (struct cache_request){&model->arena,
-                                  request->address >> lowest_bit(line_bytes),
-                                  request->sectors,
-                                  {.address = request->address,
-                                   .cycle = model->now,
-                                   .pc = operation->instruction->pc,
-                                   .kind = operation->kind == KIND_STORE ? SIMTLAB_STORE : SIMTLAB_LOAD,
-                                   .sm = sm->index,
-                                   .is_read_only = operation->is_read_only}};
+    return (struct cache_request){.arena = &model->arena,
+                                  .number = request->address >> lowest_bit(line_bytes),
+                                  .sectors = request->sectors,
+                                  .access = {.address = request->address,
+                                             .cycle = model->now,
+                                             .pc = operation->instruction->pc,
+                                             .kind = operation->kind == KIND_STORE ? SIMTLAB_STORE : SIMTLAB_LOAD,
+                                             .sm = sm->index,
+                                             .is_read_only = operation->is_read_only}};
 }
 
 /* Only local memory is ever dirty in L1. */
@@ -146,6 +148,9 @@ static bool go_to_l2(struct model *model, struct sm *sm, struct operation *opera
         if (stale)
             stale->valid = 0;
     }
+    if (kind == PACKET_WRITE && config->l1_store_allocates && !config->l1_store_evicts && !request->rounds &&
+        !request->is_local && !operation->skips_l1)
+        store_in_l1(model, sm, request_of(model, sm, operation, request, config->l1_line), false);
     struct packet *packet = packet_for(model, sm, operation, request, kind);
     packet_add_waiter(model, packet, operation);
     operation->awaited++;
@@ -231,7 +236,8 @@ static void read_constants(struct model *model, struct sm *sm, struct operation 
 {
     const struct config *config = model->config;
     struct ldst_unit *ldst = &sm->ldst;
-    uint64_t done = model->now + operation->requests.count + config->constant_latency - 1;
+    uint64_t done =
+        model->now + config->constant_latency + (max_u64(operation->requests.count, 1) - 1) * config->constant_interval;
     for (uint32_t i = 0; i < operation->requests.count; i++) {
         const struct line_request *request = &operation->requests.items[i];
         struct cache_request lookup = request_of(model, sm, operation, request, config->constant_line);
@@ -257,6 +263,8 @@ void ldst_accept(struct model *model, struct sm *sm, struct operation *operation
         read_constants(model, sm, operation);
         return;
     }
+    if (operation->texture_ticks)
+        operation->texture_delay += port_occupy(&ldst->textures, model->now, operation->texture_ticks) - model->now;
     operation->next = NULL;
     if (ldst->first) {
         ldst->last->next = operation;

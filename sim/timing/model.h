@@ -66,6 +66,7 @@ struct line_request {
     bool is_local;
     enum route route : 8; /* of a global load; kept, so that the bypass policy is asked once */
     uint16_t rounds;      /* of an atomic, summed over its sectors; of a store, the sectors that it does not fill */
+    uint16_t bytes;       /* of a store */
 };
 
 struct copy {
@@ -92,6 +93,7 @@ struct operation {
     enum op_kind kind;
     bool skips_l1, is_read_only, is_copy;
     uint32_t shared_passes, shared_conflicts, l1_passes, address_ticks;
+    uint32_t texture_ticks, texture_delay; /* in the texture unit, and after the data has come */
     LIST(struct line_request) requests;
     uint32_t requests_sent, awaited;
     uint64_t done_at;
@@ -103,7 +105,8 @@ struct waiter {
     void *who; /* at an SM an operation, at the L2 a packet */
 };
 
-enum packet_kind { PACKET_READ, PACKET_WRITE, PACKET_ATOMIC };
+/* A merge is a read from DRAM for which nothing waits: it completes the sectors of a write-back. */
+enum packet_kind { PACKET_READ, PACKET_WRITE, PACKET_ATOMIC, PACKET_MERGE };
 enum fill_target { FILL_NOTHING, FILL_L1, FILL_CONSTANT };
 
 /* A request for part of one line: from an SM to the L2, or from the L2 to DRAM. */
@@ -113,8 +116,8 @@ struct packet {
     sector_mask sectors;
     enum packet_kind kind : 8;
     enum fill_target fills : 8;
-    bool returns_data;
-    uint16_t rounds;
+    bool returns_data, lacks_copy;
+    uint16_t rounds, bytes;
     uint32_t source;  /* SM, or slice */
     uint32_t slice;   /* that an SM has sent it to */
     uint32_t sm, pc;  /* that caused it */
@@ -140,6 +143,15 @@ struct misses {
     uint32_t count;
 };
 
+/* A slice's latest read of a line, whose data can serve others that were already waiting. */
+enum { RECENT_READS = 16 };
+
+struct recent_read {
+    uint64_t address, at;
+    sector_mask sectors;
+    uint16_t room;
+};
+
 struct slice {
     struct event event;
     bool is_posted;
@@ -148,6 +160,7 @@ struct slice {
     struct misses misses;
     struct cache *cache;
     struct channel *congested; /* has too many of our write-backs waiting */
+    struct recent_read recent[RECENT_READS];
 };
 
 struct dram_bank {
@@ -161,6 +174,7 @@ struct channel {
     struct event_queue queues[2]; /* reads, writes */
     uint32_t waiting[2], batch, times_skipped;
     uint64_t bus_free_at, opened_at, busy; /* picoseconds */
+    uint64_t recently_busy;                /* out of the last LOAD_WINDOW, roughly */
     struct dram_bank *banks;
 };
 
@@ -192,6 +206,8 @@ struct timed_warp {
     struct operation **accesses;                  /* recorded and not yet issued; otherwise NULL */
     uint32_t first_access;                        /* of the turn of an unrolled loop that is being executed */
     uint32_t operations_in_flight;
+    uint32_t swap_rounds;   /* of the shared atomic that it is issuing */
+    uint64_t fence_began;   /* if its next instruction is one: when it could have issued but for the stores */
     int64_t copy_groups[2]; /* committed: plain, bulk */
     struct awaited_copies awaited;
     struct simtlab_warp shown; /* to a policy that asks */
@@ -233,7 +249,7 @@ struct ldst_unit {
     struct operation *first, *last;
     uint32_t length;
     uint64_t wake;
-    struct port port, to_l2, from_l2;
+    struct port port, textures, to_l2, from_l2;
     struct cache l1, constants;
     struct misses l1_misses, constant_misses;
     uint32_t packets_in_flight, reads_in_flight, writes_in_flight;
@@ -250,7 +266,7 @@ struct sm {
     struct wait fp64_issue; /* where it keeps the other schedulers from issuing */
     struct pipe_state pipes[PIPE_KINDS][MAX_SCHEDULERS];
     struct ldst_unit ldst;
-    struct port barriers;
+    struct port barriers, warp_starts;
     uint64_t parameters_at;
     struct timed_warp *warps;
     struct timed_block *blocks;

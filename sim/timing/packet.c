@@ -94,12 +94,12 @@ struct cache_request packet_cache_request(struct model *model, const struct pack
 {
     static const enum simtlab_kind kinds[] = {
         [PACKET_READ] = SIMTLAB_LOAD, [PACKET_WRITE] = SIMTLAB_STORE, [PACKET_ATOMIC] = SIMTLAB_ATOMIC};
-    return (struct cache_request){&model->arena,
-                                  number,
-                                  sectors,
-                                  {.address = address,
-                                   .cycle = model->now,
-                                   .pc = packet->pc == model->no_pc ? SIMTLAB_NONE : packet->pc,
-                                   .kind = kinds[packet->kind],
-                                   .sm = packet->sm}};
+    return (struct cache_request){.arena = &model->arena,
+                                  .number = number,
+                                  .sectors = sectors,
+                                  .access = {.address = address,
+                                             .cycle = model->now,
+                                             .pc = packet->pc == model->no_pc ? SIMTLAB_NONE : packet->pc,
+                                             .kind = kinds[packet->kind],
+                                             .sm = packet->sm}};
 }

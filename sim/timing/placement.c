@@ -26,7 +26,7 @@ uint64_t next_placement(const struct chip *chip)
     bool has_room = placement->total_room > placement->declined_room;
     if (!has_blocks_to_place(chip) || (!has_room && !known))
         return NEVER;
-    return max_u64(placement->next_at, has_room ? 0 : placement->vacancies.items[known - 1].from);
+    return max_u64(port_free_cycle(&placement->port), has_room ? 0 : placement->vacancies.items[known - 1].from);
 }
 
 static void count_room(struct placement *placement, uint64_t now)
@@ -58,7 +58,8 @@ static void place_block(struct chip *chip, uint64_t now)
     placement->room[sm]--;
     placement->total_room--;
     placement->last_sm = sm;
-    placement->next_at = now + model->config->block_interval;
+    const struct config *config = model->config;
+    port_occupy(&placement->port, now, config->block_interval * TICKS_PER_CYCLE * 100 / config->block_efficiency);
     struct timed_block *block = sm_place_block(model, model->sms[sm], run->next_block++);
     if (chip->is_in_lock_step)
         sm_start_block(model, block);

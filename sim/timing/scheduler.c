@@ -194,7 +194,7 @@ static void start_operation(struct model *model, struct timed_warp *warp)
     warp->operations_in_flight++;
     if (instruction->unit == UNIT_CONSTANT)
         port_occupy(&warp->scheduler->pipes[PIPE_CONSTANT]->port, model->now,
-                    (uint64_t)operation->requests.count * TICKS_PER_CYCLE);
+                    operation->requests.count * model->config->constant_interval * TICKS_PER_CYCLE);
     reserve_results(warp, NEVER,
                     instruction->unit == UNIT_CONSTANT ? STALL_constant
                     : operation->requests.count        ? STALL_memory

@@ -26,6 +26,11 @@ static struct wait later_of(struct wait a, struct wait b)
     return b.until > a.until ? b : a;
 }
 
+static bool reaches_beyond_block(const struct model *model, uint32_t fence_pc)
+{
+    return modifier_of(model->machine->program->sites[fence_pc].instruction, GROUP_SCOPE) != MOD_cta;
+}
+
 /* Arithmetic finishes in order, so only a result that memory still owes can hold up another write to its register. */
 static void consult_scoreboard(struct model *model, struct timed_warp *warp)
 {
@@ -41,7 +46,8 @@ static void consult_scoreboard(struct model *model, struct timed_warp *warp)
     for (uint32_t i = 0; i < instruction->result_count; i++)
         if (warp->scoreboard[instruction->results[i]].reason != STALL_dependency)
             wait = later_of(wait, warp->scoreboard[instruction->results[i]]);
-    if (instruction->unit == UNIT_FENCE && warp->operations_in_flight)
+    if (instruction->unit == UNIT_FENCE && warp->operations_in_flight &&
+        (!model->config->fence_latency || reaches_beyond_block(model, instruction->pc)))
         wait = (struct wait){NEVER, instruction->pc, STALL_fence};
     if (warp->awaited.is_set && copies_hold(warp))
         wait = (struct wait){NEVER, warp->awaited.pc, STALL_memory};
@@ -210,6 +216,13 @@ static void wake_from_barrier(struct model *model, struct timed_warp *running, u
     }
 }
 
+static uint64_t end_of_fence(const struct model *model, const struct timed_warp *warp)
+{
+    const struct config *config = model->config;
+    return config->fence_latency ? max_u64(warp->fence_began + config->fence_latency, model->now + 1)
+                                 : model->now + config_l2_hit_cycles(config);
+}
+
 /* What the last instruction of a region makes the next one wait for. */
 static struct wait wait_after_region(const struct model *model, const struct timed_warp *warp, uint32_t pc)
 {
@@ -217,9 +230,14 @@ static struct wait wait_after_region(const struct model *model, const struct tim
     const struct path *path = warp->warp->current;
     if (site->instruction->op == OP_nanosleep)
         return (struct wait){warp->warp->clock, pc, STALL_sleep};
-    /* Beyond the block, a fence is a round trip to the L2. */
-    if (kind_of(site->instruction) == KIND_FENCE && modifier_of(site->instruction, GROUP_SCOPE) != MOD_cta)
-        return (struct wait){model->now + config_l2_hit_cycles(model->config), pc, STALL_fence};
+    if (kind_of(site->instruction) == KIND_FENCE && reaches_beyond_block(model, pc))
+        return (struct wait){end_of_fence(model, warp), pc, STALL_fence};
+    if (warp->swap_rounds)
+        return (struct wait){model->now + warp->swap_rounds * model->config->shared_swap_latency, pc, STALL_shared};
+    if (path && warp->region_lanes & ~path->mask && kind_of(site->instruction) == KIND_BRANCH &&
+        model->config->divergence_latency)
+        return (struct wait){model->now + model->config->branch_latency + model->config->divergence_latency, pc,
+                             STALL_branch};
     if (path && path->pc != model->machine->sites[pc].region_end)
         return (struct wait){model->now + model->config->branch_latency, pc, STALL_branch};
     if (kind_of(site->instruction) == KIND_BRANCH && model->config->untaken_latency > 1)
@@ -241,6 +259,9 @@ void warp_advance(struct model *model, struct timed_warp *warp)
         port_occupy(&warp->sm->barriers, model->now, model->config->barrier_interval * TICKS_PER_CYCLE);
     bool region_ends = ++warp->next == warp->end;
     warp->earliest = region_ends ? wait_after_region(model, warp, pc) : (struct wait){model->now, pc, STALL_dependency};
+    if (region_ends)
+        warp->swap_rounds = 0;
+    warp->fence_began = warp->earliest.until;
     if (jumps)
         warp->earliest = (struct wait){model->now + jump_latency(model, pc), pc, STALL_branch};
     if (warp->warp->block->woken)
@@ -307,6 +328,10 @@ static void admit_warp(struct model *model, struct timed_warp *warp)
     scheduler->warps[warp->index] = warp;
     scheduler->age[warp->index] = warp->number = ++warp->sm->next_age;
     scheduler->resident |= bit(warp->index);
+    if (model->config->warp_interval)
+        warp->earliest.until +=
+            port_occupy(&warp->sm->warp_starts, model->now, model->config->warp_interval * TICKS_PER_CYCLE) -
+            model->now;
     if (policy->placed)
         policy->placed(scheduler->policy_state, warp->index);
     fetch(model, warp);

@@ -68,8 +68,8 @@ static void latencies_add_up_to_the_measured_ones(void **state)
     struct config k40 = load("k40"), h100 = load("h100");
     assert_within(config_l2_hit_cycles(&k40), 188, 0.1);
     assert_within(config_dram_read_cycles(&k40), 331, 0.1);
-    /* "L2 latency" in programs/accuracy/microbenchmarks-h100.csv */
-    assert_within(config_l2_hit_cycles(&h100), 293, 0.1);
+    /* "L2 latency" in programs/microbenchmarks/h100.json */
+    assert_within(config_l2_hit_cycles(&h100), 289, 0.1);
     assert_in_range(config_dram_read_cycles(&h100), 479, 834);
 }
 
