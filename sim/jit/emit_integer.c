@@ -176,17 +176,24 @@ static void funnel_shift(struct emitter *e)
     give(e, 0, result);
 }
 
+/* Only a 32-bit field has its position and length taken modulo 256. */
+static value field_operand(struct emitter *e, uint32_t index)
+{
+    value count = source(e, index);
+    return type_bits(e->instruction->type) == 32 ? ir_and_by(&e->ir, count, UINT8_MAX)
+                                                 : ir_resize(&e->ir, count, 64, false);
+}
+
 static value field_mask(struct emitter *e, uint32_t length)
 {
-    const struct ir *ir = &e->ir;
-    value count = ir_and_by(ir, source(e, length), UINT8_MAX);
-    return ir_not(ir, shift(ir, LLVMShl, ir_like(count, UINT32_MAX), count));
+    value count = field_operand(e, length);
+    return ir_not(&e->ir, shift(&e->ir, LLVMShl, ir_like(count, UINT64_MAX), count));
 }
 
 static void extract_field(struct emitter *e)
 {
     const struct ir *ir = &e->ir;
-    value a = source(e, 0), position = ir_and_by(ir, source(e, 1), UINT8_MAX), mask = field_mask(e, 2);
+    value a = source(e, 0), position = field_operand(e, 1), mask = field_mask(e, 2);
     value field = ir_and(ir, shift(ir, is_signed(e) ? LLVMAShr : LLVMLShr, a, position), mask);
     value sign = ir_xor(ir, mask, ir_lshr_by(ir, mask, 1));
     give(e, 0, is_signed(e) ? ir_sub(ir, ir_xor(ir, field, sign), sign) : field);
@@ -195,9 +202,20 @@ static void extract_field(struct emitter *e)
 static void insert_field(struct emitter *e)
 {
     const struct ir *ir = &e->ir;
-    value a = source(e, 0), b = source(e, 1), position = ir_and_by(ir, source(e, 2), UINT8_MAX);
+    value a = source(e, 0), b = source(e, 1), position = field_operand(e, 2);
     value mask = shift(ir, LLVMShl, field_mask(e, 3), position);
     give(e, 0, ir_or(ir, ir_and(ir, b, ir_not(ir, mask)), ir_and(ir, shift(ir, LLVMShl, a, position), mask)));
+}
+
+static void find_top_bit(struct emitter *e)
+{
+    const struct ir *ir = &e->ir;
+    value a = source(e, 0);
+    uint32_t top = ir_bits(a) - 1;
+    value differing = is_signed(e) ? ir_xor(ir, a, ir_ashr_by(ir, a, top)) : a;
+    value zeros = ir_intrinsic(ir, "llvm.ctlz", differing, ir_number(ir, 1, false), NULL);
+    value result = mode_of(e) == MOD_shiftamt ? zeros : ir_xor_by(ir, zeros, top);
+    give(e, 0, ir_choose(ir, ir_is_to(ir, differing, LLVMIntEQ, 0), ir_like(a, UINT64_MAX), result));
 }
 
 static void permute_bytes(struct emitter *e)
@@ -272,8 +290,9 @@ static op_emitter *choose_by_width(const struct instruction *instruction)
     case OP_add_cc ... OP_madc: return is_wide && mode == MOD_hi ? NULL : add_with_carry;
     case OP_div:
     case OP_rem: return is_wide ? NULL : divide;
-    case OP_bfe: return is_wide ? NULL : extract_field;
-    case OP_bfi: return is_wide ? NULL : insert_field;
+    case OP_bfe: return extract_field;
+    case OP_bfi: return insert_field;
+    case OP_bfind: return find_top_bit;
     case OP_prmt: return mode ? NULL : permute_bytes;
     case OP_lop3: return source_of(instruction, 3)->kind == OPERAND_IMMEDIATE ? look_up_truth_table : NULL;
     case OP_setp: return type_is_float(instruction->type) || mode > MOD_hs ? NULL : compare;

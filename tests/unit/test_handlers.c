@@ -32,6 +32,9 @@ static void compare_with_rules(const struct op *op, uint64_t *seed)
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         for (uint32_t lane = 0; lane < LANES; lane++)
             write_lane(&fast_lanes, op->places[i], lane, random_operand(seed, instruction->operands[i].type));
+    /* Contraction makes this instruction only with a power of two. */
+    for (uint32_t lane = 0; instruction->op == OP_fmul_scaled && lane < LANES; lane++)
+        write_lane(&fast_lanes, op->places[3], lane, read_lane(&fast_lanes, op->places[3], lane) & 0xff800000);
     memcpy(slow, fast, sizeof fast);
     assert_true(op->run(&fast_lanes, op, mask));
     assert_true(evaluate_by_lane(&slow_lanes, op, mask));
@@ -39,7 +42,7 @@ static void compare_with_rules(const struct op *op, uint64_t *seed)
         uint64_t kept = low_bits(type_bits(instruction->operands[i].type));
         for (uint32_t lane = 0; lane < LANES; lane++)
             if ((read_lane(&fast_lanes, op->places[i], lane) ^ read_lane(&slow_lanes, op->places[i], lane)) & kept)
-                fail_msg("%s.%s.%s differs in lane %u", op_info[instruction->op].spelling,
+                fail_msg("opcode %d, %s.%s.%s, differs in lane %u", instruction->op, op_info[instruction->op].spelling,
                          type_info[instruction->type].name, type_info[instruction->second_type].name, lane);
     }
 }

@@ -95,6 +95,11 @@ ALWAYS_INLINE bool move_local_rows(struct shape shape, const struct region *regi
     return true;
 }
 
+ALWAYS_INLINE uint64_t local_offset(uint64_t offset, size_t lane)
+{
+    return (offset & ~(uint64_t)3) * LANES + 4 * lane + (offset & 3);
+}
+
 /* Returns the lanes that are left. */
 ALWAYS_INLINE uint32_t move_scattered(struct shape shape, const struct region *region, const void *bases,
                                       void *const *registers, uint32_t mask)
@@ -107,7 +112,8 @@ ALWAYS_INLINE uint32_t move_scattered(struct shape shape, const struct region *r
             break;
         for (uint32_t e = 0; e < shape.elements; e++) {
             char *value = (char *)registers[e] + lane * shape.element_bytes;
-            char *host = region->host + offset + e * shape.element_bytes;
+            char *host = region->host +
+                         (region->is_local ? local_offset(offset + 4 * e, lane) : offset + e * shape.element_bytes);
             memcpy(shape.stores ? host : value, shape.stores ? value : host, shape.element_bytes);
         }
     }
@@ -125,6 +131,8 @@ ALWAYS_INLINE bool transfer(struct lanes *lanes, const struct op *op, uint32_t m
     if (region.is_local) {
         if (move_local_rows(shape, &region, bases, registers, mask))
             return true;
+        if (shape.element_bytes == 4)
+            mask = move_scattered(shape, &region, bases, registers, mask);
     } else {
         if (shape.stores)
             lanes->warp->wrote = true;
@@ -151,11 +159,6 @@ SHAPES(AS_HANDLER)
 #define AS_ROW(stores, wide, bytes, elements) \
     [stores][wide][bytes / 8][elements / 2] = transfer_##stores##wide##bytes##elements,
 static handler *const transfers[2][2][2][3] = {SHAPES(AS_ROW)};
-
-ALWAYS_INLINE uint64_t local_offset(uint64_t offset, size_t lane)
-{
-    return (offset & ~(uint64_t)3) * LANES + 4 * lane + (offset & 3);
-}
 
 /* One value in a 32-bit register, a lane at a time: bytes, halves, and words that other threads may be watching. */
 #define SINGLE_TRANSFER(name, type, load_order, store_order)                                             \
@@ -196,6 +199,29 @@ static handler *choose_narrow(enum type type)
     return type_is_signed(type) ? transfer_s16 : transfer_u16;
 }
 
+/* Loads that extend what they read: into a 64-bit register, or several bytes or halves at once. */
+static bool load_extending(struct lanes *lanes, const struct op *op, uint32_t mask)
+{
+    uint32_t bytes = type_bytes(op->instruction->type);
+    uint64_t offsets[LANES], values[LANES] = {0}, sign = type_is_signed(op->instruction->type) ? bit(8 * bytes - 1) : 0;
+    struct region region;
+    if (!locate_lanes(lanes, op, mask, access_bytes(op->instruction), &region, offsets) || region.is_local)
+        return load_by_lane(lanes, op, mask);
+    for (uint32_t e = 0; e < op->instruction->elements; e++) {
+        FOR_EACH_BIT (lane, mask) {
+            const void *host = region.host + offsets[lane] + e * bytes;
+            values[lane] = bytes == 1   ? *(const uint8_t *)host
+                           : bytes == 2 ? *(const uint16_t *)host
+                                        : *(const uint32_t *)host;
+        }
+        if (op->places[e].class == SLOT_64)
+            WRITE_LANES(uint64_t, place_data(lanes, op->places[e]), mask, (values[i] ^ sign) - sign);
+        else
+            WRITE_LANES(uint32_t, place_data(lanes, op->places[e]), mask, (uint32_t)((values[i] ^ sign) - sign));
+    }
+    return true;
+}
+
 #define PARAMETER_LOAD(name, type)                                                                      \
     static bool name(struct lanes *lanes, const struct op *op, uint32_t mask)                           \
     {                                                                                                   \
@@ -217,13 +243,14 @@ handler *FOR_BACKEND(choose_access)(struct op *op)
     bool stores = kind_of(instruction) == KIND_STORE;
     if (kind_of(instruction) == KIND_ATOMIC)
         return FOR_BACKEND(choose_atomic)(op);
+    handler *otherwise = stores || is_strong_access(instruction) || bytes > 4 ? NULL : load_extending;
     for (uint32_t e = 0; e < instruction->elements; e++)
         if (op->places[stores + e].class != slot_class_of(instruction->type))
-            return NULL;
+            return otherwise;
     if (is_strong_access(instruction))
         return bytes == 4 && instruction->elements == 1 ? transfer_strongly : NULL;
     if (bytes < 4)
-        return instruction->elements == 1 ? choose_narrow(instruction->type) : NULL;
+        return instruction->elements == 1 ? choose_narrow(instruction->type) : otherwise;
     if (op->space == SPACE_PARAM && base.bank == BANK_CONSTANTS && !stores && instruction->elements == 1)
         return bytes == 4 ? load_parameter32 : load_parameter64;
     return transfers[stores][base.class == SLOT_64][bytes / 8][instruction->elements / 2];

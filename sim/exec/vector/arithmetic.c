@@ -95,6 +95,16 @@ ALWAYS_INLINE u32 greater32(u32 x, u32 y)
     return result32(F(F(x) == F(y) ? x & y : chosen));
 }
 
+ALWAYS_INLINE u64 lesser64(u64 x, u64 y)
+{
+    return D(x) == D(y) ? x | y : D(x) < D(y) || is_nan64(y) ? x : y;
+}
+
+ALWAYS_INLINE u64 greater64(u64 x, u64 y)
+{
+    return D(x) == D(y) ? x & y : D(x) > D(y) || is_nan64(y) ? x : y;
+}
+
 ALWAYS_INLINE u32 saturate_s32(float whole)
 {
     float held = whole >= -0x1p31F && whole < 0x1p31F ? whole : 0;
@@ -119,6 +129,19 @@ ALWAYS_INLINE u32 shift_left(u32 value, u32 count)
 ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
 {
     return count < 32 ? value >> (count & 31) : 0;
+}
+
+ALWAYS_INLINE u32 signed_field(u32 value, u32 position, u32 length)
+{
+    u32 mask = field_mask(length), sign = mask ^ mask >> 1;
+    return (((u32)(S32(value) >> MIN(position & 0xff, 31)) & mask) ^ sign) - sign;
+}
+
+ALWAYS_INLINE u32 reversed(u32 bits)
+{
+    bits = (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
+    bits = (bits & 0x33333333) << 2 | (bits >> 2 & 0x33333333);
+    return __builtin_bswap32((bits & 0x0f0f0f0f) << 4 | (bits >> 4 & 0x0f0f0f0f));
 }
 
 /* name, opcode, types, second types, mode, rounding, flushes; then how the handler is made */
@@ -179,6 +202,14 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
     X(bfe_u32, bfe, T(u32), ANY, NONE, NONE, 0, HANDLER32, shift_right(a, b & 0xff) & field_mask(c))                   \
     X(popc32, popc, T(b32), ANY, NONE, NONE, 0, HANDLER32, count_bits(a))                                              \
     X(clz32, clz, T(b32), ANY, NONE, NONE, 0, HANDLER32, a ? 31 - highest_bit(a) : 32)                                 \
+    X(popc64, popc, T(b64), ANY, NONE, NONE, 0, HANDLER, u32, u64, u32, u32, count_bits(a))                            \
+    X(clz64, clz, T(b64), ANY, NONE, NONE, 0, HANDLER, u32, u64, u32, u32, a ? 63 - highest_bit(a) : 64)               \
+    X(bfind32, bfind, T(u32), ANY, NONE, NONE, 0, HANDLER32, a ? highest_bit(a) : UINT32_MAX)                          \
+    X(bfind_shift32, bfind, T(u32), ANY, shiftamt, NONE, 0, HANDLER32, a ? 31 - highest_bit(a) : UINT32_MAX)           \
+    X(brev32, brev, T(b32), ANY, NONE, NONE, 0, HANDLER32, reversed(a))                                                \
+    X(bfe_s32, bfe, T(s32), ANY, NONE, NONE, 0, HANDLER32, signed_field(a, b, c))                                      \
+    X(min_u16, min, T(u16), ANY, NONE, NONE, 0, HANDLER32, MIN(U16(a), U16(b)))                                        \
+    X(max_u16, max, T(u16), ANY, NONE, NONE, 0, HANDLER32, MAX(U16(a), U16(b)))                                        \
     X(from_u8, cvt_int, INT16 | INT32, T(u8), NONE, NONE, 0, HANDLER32, a & 0xff)                                      \
     X(from_s8, cvt_int, T(s16) | INT32, T(s8), NONE, NONE, 0, HANDLER32, (u32)(int8_t)a)                               \
     X(from_u16, cvt_int, INT32, T(u16), NONE, NONE, 0, HANDLER32, a & 0xffff)                                          \
@@ -222,6 +253,8 @@ ALWAYS_INLINE u32 shift_right(u32 value, u32 count)
     X(fmax32, fmax, T(f32), ANY, NONE, NONE, 0, HANDLER32, greater32(a, b))                                            \
     X(fmin32_ftz, fmin, T(f32), ANY, NONE, NONE, 1, HANDLER32, lesser32(flush_f32(a), flush_f32(b)))                   \
     X(fmax32_ftz, fmax, T(f32), ANY, NONE, NONE, 1, HANDLER32, greater32(flush_f32(a), flush_f32(b)))                  \
+    X(fmin64, fmin, T(f64), ANY, NONE, NONE, 0, CAREFUL_HANDLER, u64, u64, lesser64(a, b), is_nan64)                   \
+    X(fmax64, fmax, T(f64), ANY, NONE, NONE, 0, CAREFUL_HANDLER, u64, u64, greater64(a, b), is_nan64)                  \
     X(copysign32, copysign, T(f32), ANY, NONE, NONE, 0, HANDLER32, (a & 0x80000000) | (b & 0x7fffffff))
 
 #define SUM(x, y, z) (x + y)
@@ -323,6 +356,24 @@ static bool funnel_wrapping(struct lanes *lanes, const struct op *op, uint32_t m
     return true;
 }
 
+/* Only a 32-bit field has its position and length taken modulo 256. */
+#define INSERT(name, type, bits, kept)                                                                            \
+    static bool name(struct lanes *lanes, const struct op *op, uint32_t mask)                                     \
+    {                                                                                                             \
+        const type *field = place_data(lanes, op->places[1]), *rest = place_data(lanes, op->places[2]);           \
+        const u32 *position = place_data(lanes, op->places[3]), *length = place_data(lanes, op->places[4]);       \
+        type results[LANES];                                                                                      \
+        FOR_ALL_LANES (i) {                                                                                       \
+            type at = position[i] & (kept), count = length[i] & (kept);                                           \
+            type ones = count < (bits) ? ((type)1 << count % (bits)) - 1 : ~(type)0;                              \
+            results[i] = rest[i] ^ (at < (bits) ? (rest[i] ^ field[i] << at % (bits)) & ones << at % (bits) : 0); \
+        }                                                                                                         \
+        WRITE_LANES(type, place_data(lanes, op->places[0]), mask, results[i]);                                    \
+        return true;                                                                                              \
+    }
+INSERT(insert32, u32, 32, UINT8_MAX)
+INSERT(insert64, u64, 64, UINT32_MAX)
+
 static bool sum_differences(struct lanes *lanes, const struct op *op, uint32_t mask)
 {
     const u32 *x = place_data(lanes, op->places[1]), *y = place_data(lanes, op->places[2]);
@@ -367,6 +418,8 @@ handler *FOR_BACKEND(choose_arithmetic)(struct op *op)
         return sums_plain_bytes(instruction) ? sum_differences : NULL;
     if (kind_of(instruction) == KIND_SFU)
         return FOR_BACKEND(choose_approximate)(op);
+    if (instruction->op == OP_bfi)
+        return wide ? insert64 : insert32;
     if (instruction->op == OP_selp)
         return wide ? select64 : select32;
     if (instruction->op == OP_cvta || instruction->op == OP_cvta_to || op->frame_relative)
