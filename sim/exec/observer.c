@@ -28,14 +28,25 @@ uint64_t event_operand(const struct instruction_event *event, uint32_t operand, 
     return read_lane(&lanes, op_places(event->op)[operand], lane % LANES) & low_bits(type_bits(type));
 }
 
-static void offset_lanes(uint64_t *restrict addresses, const void *restrict bases, bool wide, uint64_t offset)
+/* `kept` has the bits of a sum that count. */
+static void offset_lanes(uint64_t *restrict addresses, const void *restrict bases, bool wide, uint64_t offset,
+                         uint64_t kept)
 {
     if (wide)
         for (uint32_t lane = 0; lane < LANES; lane++)
-            addresses[lane] = ((const uint64_t *)bases)[lane] + offset;
+            addresses[lane] = (((const uint64_t *)bases)[lane] + offset) & kept;
     else
         for (uint32_t lane = 0; lane < LANES; lane++)
-            addresses[lane] = ((const uint32_t *)bases)[lane] + (uint32_t)offset;
+            addresses[lane] = (((const uint32_t *)bases)[lane] + offset) & kept;
+}
+
+static void resolve_lanes(struct access *access, lanemask enabled)
+{
+    FOR_EACH_BIT (lane, enabled) {
+        struct address address = resolve_generic(access->addresses[lane]);
+        access->addresses[lane] = address.offset;
+        access->in_space[address.space] |= bit(lane);
+    }
 }
 
 void observe_access(const struct warp *warp, const struct op *op, lanemask enabled, struct access *access)
@@ -51,22 +62,17 @@ void observe_access(const struct warp *warp, const struct op *op, lanemask enabl
         observe_image_access(warp, op, enabled, access);
         return;
     }
-    /* The usual case needs no decision per lane. */
+    /* As lane_address, for all lanes at once. */
     struct place base = op_places(op)[op->instruction->result_count];
-    bool plain_global = op->space == SPACE_GLOBAL && base.class == SLOT_64,
-         plain_shared = op->space == SPACE_SHARED && base.class == SLOT_32;
-    if (plain_global || plain_shared) {
+    bool is_narrow = op->space != SPACE_GENERIC && (window_of(op->space) || base.class == SLOT_32);
+    for (uint32_t half = 0; half < warp->half_count; half++)
+        offset_lanes(access->addresses + half * LANES, place_data(&warp->halves[half], base), base.class == SLOT_64,
+                     op->offset + (op->frame_relative ? warp->halves[half].local_base : 0),
+                     is_narrow ? UINT32_MAX : UINT64_MAX);
+    if (op->space == SPACE_GENERIC)
+        resolve_lanes(access, enabled);
+    else
         access->in_space[op->space] = enabled;
-        for (uint32_t half = 0; half < warp->half_count; half++)
-            offset_lanes(access->addresses + half * LANES, place_data(&warp->halves[half], base), plain_global,
-                         op->offset);
-        return;
-    }
-    FOR_EACH_BIT (lane, enabled) {
-        struct address address = lane_address(&warp->halves[lane / LANES], op, lane % LANES);
-        access->addresses[lane] = address.offset;
-        access->in_space[address.space] |= bit(lane);
-    }
 }
 
 void observe_instruction(const struct instruction_event *event)

@@ -47,6 +47,16 @@ static bool run_ops_in_full(struct warp *warp, const struct op *op, const struct
     return true;
 }
 
+/* 32 lanes with no gate, of whose instructions only some are watched. */
+static bool run_ops_in_part(struct warp *warp, const struct op *op, const struct op *end, const uint8_t *watchers,
+                            uint32_t active)
+{
+    for (; op < end; op++, watchers++)
+        if (!(*watchers ? run_ops_in_full(warp, op, op + 1, active) : run_ops(warp->halves, op, op + 1, active)))
+            return false;
+    return true;
+}
+
 static bool diverge(struct warp *warp, struct path *path, const struct op *op)
 {
     if (op->leaves_early && path->join)
@@ -144,7 +154,7 @@ enum step warp_run(struct warp *warp, uint64_t budget)
 {
     const struct grid *grid = warp->block->grid;
     const struct op *ops = grid->code->ops;
-    bool plain = !grid->watchers && warp->half_count == 1;
+    bool plain = !grid->watchers && warp->half_count == 1, ungated = !grid->gate && warp->half_count == 1;
     uint64_t executed = 0, by_threads = 0;
     enum step step = STEP_RAN;
     enter_frame(warp, warp->current->frame);
@@ -157,8 +167,9 @@ enum step warp_run(struct warp *warp, uint64_t budget)
         executed += length;
         by_threads += length * lane_count(active);
         warp->polled |= first->polls;
-        if (!(plain ? run_ops(warp->halves, first, data_end, (uint32_t)active)
-                    : run_ops_in_full(warp, first, data_end, active))) {
+        if (!(plain     ? run_ops(warp->halves, first, data_end, (uint32_t)active)
+              : ungated ? run_ops_in_part(warp, first, data_end, grid->watchers + path->pc, (uint32_t)active)
+                        : run_ops_in_full(warp, first, data_end, active))) {
             step = STEP_FAULT;
             break;
         }

@@ -1,6 +1,7 @@
 #include "sim/timing/cache.h"
 
 #include "isa/bits.h"
+#include "sim/timing/crew.h"
 
 static bool listens(const struct simtlab_cache_policy *policy)
 {
@@ -46,6 +47,23 @@ static struct cache_line *find_set(const struct cache *cache, struct cache_reque
     request->access.ways = cache->ways;
     request->access.tick = cache->tick;
     return &cache->lines[(size_t)set * cache->ways];
+}
+
+static void prefetch_bytes(const void *start, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += HOST_LINE)
+        __builtin_prefetch((const char *)start + at);
+}
+
+/* A plug-in would notice the extra question. */
+void cache_prefetch(const struct cache *cache, uint64_t number)
+{
+    const struct plugin *indexing = cache->roles[ROLE_INDEXING].plugin;
+    if (indexing->library)
+        return;
+    size_t first = (size_t)indexing->cache.index(NULL, number, cache->sets) * cache->ways;
+    prefetch_bytes(&cache->lines[first], cache->ways * sizeof *cache->lines);
+    prefetch_bytes(&cache->roles[ROLE_REPLACEMENT].marks[first], cache->ways * sizeof(uint64_t));
 }
 
 static const struct simtlab_cache_access *shown_to(const struct cache_policy *policy, struct cache_request *request)

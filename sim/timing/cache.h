@@ -45,6 +45,9 @@ struct cache_request {
     uint16_t bytes; /* that a write brings, if the line is to count what it lacks */
 };
 
+/* Has the host fetch the tags that a request will look at. */
+void cache_prefetch(const struct cache *cache, uint64_t number);
+
 /* Finding a line counts as using it, unless the request has no sectors. */
 struct cache_line *cache_find(struct cache *cache, struct cache_request *request);
 

@@ -1,5 +1,7 @@
 #include "sim/timing/calendar.h"
 
+#include "sim/timing/crew.h"
+
 /* A day's first event may be one or more turns of the wheel away. */
 static uint64_t find_next(const struct calendar *calendar, uint64_t now)
 {
@@ -32,6 +34,20 @@ struct event *calendar_take(struct calendar *calendar)
     *day = event->next;
     close_day(calendar, event->at);
     return event;
+}
+
+uint32_t calendar_foresee(const struct calendar *calendar, uint64_t until, const struct event **events)
+{
+    uint32_t count = 0;
+    until = min_u64(until, calendar->next + MAX_FORESEEN);
+    for (uint64_t at = calendar->next; at < until; at = (at | 63) + 1) {
+        FOR_EACH_BIT (ahead, calendar->busy_days[at % CALENDAR_DAYS / 64] >> at % 64 & low_bits(until - at)) {
+            const struct event *event = events[count++] = calendar->days[(at + ahead) % CALENDAR_DAYS];
+            __builtin_prefetch(event);
+            __builtin_prefetch((const char *)event + HOST_LINE);
+        }
+    }
+    return count;
 }
 
 void calendar_run(struct calendar *calendar, struct model *model)

@@ -53,6 +53,10 @@ static inline void calendar_add(struct calendar *calendar, struct event *event)
 /* Removes the first event, which must exist. */
 struct event *calendar_take(struct calendar *calendar);
 
+/* Lists the first event of each day before `until`, up to MAX_FORESEEN, and has the host fetch them into its cache. */
+enum { MAX_FORESEEN = 128 };
+uint32_t calendar_foresee(const struct calendar *calendar, uint64_t until, const struct event **events);
+
 /* Runs the events of its next cycle, those that they add for the same cycle too. */
 void calendar_run(struct calendar *calendar, struct model *model);
 

@@ -133,15 +133,27 @@ static void destroy_blocks(const struct model *model)
                 block_destroy(model->sms[i]->blocks[b].block);
 }
 
+/* The model's observers want only instructions, which reach them through the watchers. Left out of the count, they keep
+ * none of the interpreter's short cuts from being taken. */
+static void subscribe(struct grid *grid, const struct machine *machine)
+{
+    uint32_t footprints = grid->observer_count;
+    grid->observers[grid->observer_count++] = &footprint_observer;
+    grid->observers[grid->observer_count++] = &counting_observer;
+    grid->observers[grid->observer_count++] = &copies_observer;
+    observers_subscribe(grid);
+    grid->observer_count = footprints;
+    for (uint32_t pc = 0; pc < machine->program->size; pc++)
+        if (machine->sites[pc].unit != UNIT_MEMORY && machine->sites[pc].unit != UNIT_CONSTANT)
+            grid->watchers[pc] &= ~bit(footprints);
+}
+
 static bool run_chip(struct chip *chip)
 {
     struct model *model = &chip->model;
     struct run *run = model->launch->run;
     struct grid *grid = model->launch->grid;
-    grid->observers[grid->observer_count++] = &footprint_observer;
-    grid->observers[grid->observer_count++] = &counting_observer;
-    grid->observers[grid->observer_count++] = &copies_observer;
-    observers_subscribe(grid);
+    subscribe(grid, model->machine);
     if (model->watcher)
         model->watcher->started(model->watcher->context, grid, model->machine, &model->launch->occupancy);
     bool finished = arena_run(&model->arena, run->diag, simulate, chip);
@@ -149,7 +161,6 @@ static bool run_chip(struct chip *chip)
     model->now = last_cycle(chip);
     if (model->watcher)
         model->watcher->ended(model->watcher->context, model->now);
-    grid->observer_count -= 3;
     observers_subscribe(grid);
     if (run->exceeded_capacity) {
         struct block *blocks = list_resident_blocks(model, true);

@@ -17,7 +17,7 @@ struct window {
 struct placement {
     uint32_t *room, total_room, last_sm;
     uint32_t declined_room; /* the total room when the policy last declined; 0 once it has placed a block */
-    uint64_t end; /* of the blocks that are timed */
+    uint64_t end;           /* of the blocks that are timed */
     struct port port;
     void *policy_state;
     LIST(struct vacancy) vacancies; /* that `room` does not count yet; the latest first */

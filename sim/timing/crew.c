@@ -9,7 +9,6 @@
 #include "isa/bits.h"
 
 enum {
-    HOST_LINE = 64,
     SPIN_NS = 20000,      /* before a thread that waits offers its core to others */
     SLEEP_NS = 500000,    /* and before a helper goes to sleep */
     REVIEW_NS = 10000000, /* of shared rounds, between two looks at whether they paid */

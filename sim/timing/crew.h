@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { HOST_LINE = 64 }; /* bytes of the host's cache line */
+
 struct crew;
 
 typedef void crew_task(void *context, uint32_t member, uint32_t task);

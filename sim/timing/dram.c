@@ -1,5 +1,7 @@
 /* DRAM channels. Each serves the oldest request for an open row, or else the one whose bank can be ready first, and
  * does its writes in batches, since turning the bus around costs time. Time here is in picoseconds. */
+#include <string.h>
+
 #include "sim/timing/model.h"
 
 enum { READS, WRITES };
@@ -22,42 +24,49 @@ void dram_create(struct model *model)
         model->channels[i].banks = ARENA_NEW(&model->arena, struct dram_bank, model->config->dram_banks);
 }
 
-static bool hits_open_row(const struct channel *channel, const struct packet *packet)
+static bool hits_open_row(const struct channel *channel, const struct dram_request *request)
 {
-    return channel->banks[packet->bank].open_row == packet->row + 1;
+    return channel->banks[request->bank].open_row == request->row + 1;
 }
 
 /* A controller prepares a bank while others use the bus, so this may lie in the past. */
-static uint64_t opening_time(const struct config *config, const struct channel *channel, const struct packet *packet)
+static uint64_t opening_time(const struct config *config, const struct channel *channel,
+                             const struct dram_request *request)
 {
-    const struct dram_bank *bank = &channel->banks[packet->bank];
+    const struct dram_bank *bank = &channel->banks[request->bank];
     if (!bank->open_row)
-        return packet->queued_at + config->dram_precharge;
-    return max_u64(max_u64(packet->queued_at, bank->used_until) + config->dram_precharge,
+        return request->queued_at + config->dram_precharge;
+    return max_u64(max_u64(request->queued_at, bank->used_until) + config->dram_precharge,
                    bank->opened_at + config->dram_row_cycle);
 }
 
-static struct packet *take_best(const struct config *config, struct channel *channel, struct event_queue *queue)
+static struct dram_request take_best(const struct config *config, struct channel *channel, struct dram_queue *queue)
 {
-    struct event *before_best = NULL, *before = NULL, *event = queue->first;
+    struct dram_request *oldest = &queue->requests.items[queue->first], *best = oldest;
     uint64_t best_time = NEVER,
              window = channel->times_skipped < SKIPS_PER_QUEUE_ENTRY * config->dram_queue ? config->dram_queue : 1;
-    for (; event && window && best_time; before = event, event = event->next, window--) {
-        const struct packet *packet = (const struct packet *)event;
-        uint64_t time = hits_open_row(channel, packet) ? 0 : opening_time(config, channel, packet) + 1;
-        if (time < best_time) {
-            best_time = time;
-            before_best = before;
-        }
+    const struct dram_request *end = oldest + min_u64(window, queue->requests.count - queue->first);
+    for (struct dram_request *request = oldest; request < end && best_time; request++) {
+        uint64_t time = hits_open_row(channel, request) ? 0 : opening_time(config, channel, request) + 1;
+        best = time < best_time ? request : best;
+        best_time = min_u64(best_time, time);
     }
-    channel->times_skipped = before_best ? channel->times_skipped + 1 : 0;
-    if (!before_best)
-        return (struct packet *)queue_pop(queue);
-    struct event *best = before_best->next;
-    before_best->next = best->next;
-    if (queue->last == best)
-        queue->last = before_best;
-    return (struct packet *)best;
+    struct dram_request taken = *best;
+    channel->times_skipped = best != oldest ? channel->times_skipped + 1 : 0;
+    memmove(oldest + 1, oldest, (size_t)(best - oldest) * sizeof *best);
+    queue->first++;
+    return taken;
+}
+
+static void enqueue(struct model *model, struct dram_queue *queue, struct dram_request request)
+{
+    uint32_t waiting = queue->requests.count - queue->first;
+    if (queue->first > waiting) {
+        memcpy(queue->requests.items, queue->requests.items + queue->first, waiting * sizeof request);
+        queue->requests.count = waiting;
+        queue->first = 0;
+    }
+    *LIST_ADD(&model->arena, queue->requests) = request;
 }
 
 /* Reads come first, until a queue's worth of writes has gathered; after a batch of those, reads get one too. */
@@ -88,21 +97,22 @@ static uint64_t delay_under_load(const struct config *config, struct channel *ch
     return mean * (scramble(packet->address) >> 56) >> 7;
 }
 
-static void transfer(struct model *model, struct channel *channel, struct packet *packet)
+static void transfer(struct model *model, struct channel *channel, struct dram_request request)
 {
+    struct packet *packet = request.packet;
     const struct config *config = model->config;
-    struct dram_bank *bank = &channel->banks[packet->bank];
+    struct dram_bank *bank = &channel->banks[request.bank];
     uint32_t index = (uint32_t)(channel - model->channels);
     uint64_t bytes = count_bits(widen_sectors(packet->sectors, config->dram_burst)) * SECTOR_BYTES;
-    bool hit = hits_open_row(channel, packet);
+    bool hit = hits_open_row(channel, &request);
     if (!hit) {
-        bank->opened_at = opening_time(config, channel, packet);
+        bank->opened_at = opening_time(config, channel, &request);
         if (config->dram_row_interval)
             bank->opened_at = channel->opened_at =
                 max_u64(bank->opened_at, channel->opened_at + config->dram_row_interval);
-        bank->open_row = packet->row + 1;
+        bank->open_row = request.row + 1;
     }
-    uint64_t start = max_u64(max_u64(channel->bus_free_at, packet->queued_at), bank->opened_at + config->dram_activate);
+    uint64_t start = max_u64(max_u64(channel->bus_free_at, request.queued_at), bank->opened_at + config->dram_activate);
     uint64_t duration = transfer_time(config, bytes);
     uint64_t latency =
         config->dram_latency + delay_under_load(config, channel, packet, start - channel->bus_free_at, duration);
@@ -138,10 +148,10 @@ struct channel *dram_submit(struct model *model, struct packet *packet)
     const struct config *config = model->config;
     struct channel *channel = &model->channels[part_of_address(config, packet->address, config->dram_channels)];
     uint32_t direction = packet->kind == PACKET_WRITE ? WRITES : READS;
-    packet->row = address_within_part(config, packet->address, config->dram_channels) >> lowest_bit(config->dram_row);
-    packet->bank = policy_spread(config->l2_indexing, packet->row, config->dram_banks);
-    packet->queued_at = to_picoseconds(config, model->now);
-    queue_push(&channel->queues[direction], &packet->event);
+    uint64_t row = address_within_part(config, packet->address, config->dram_channels) >> lowest_bit(config->dram_row);
+    enqueue(model, &channel->queues[direction],
+            (struct dram_request){row, to_picoseconds(config, model->now),
+                                  policy_spread(config->l2_indexing, row, config->dram_banks), packet});
     channel->waiting[direction]++;
     if (!channel->is_posted)
         post(model, &channel->event, max_u64(to_cycle(config, channel->bus_free_at), model->now), serve);

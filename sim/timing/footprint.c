@@ -107,6 +107,23 @@ static inline uint64_t physical_address(const struct block *block, const struct 
     return *recent ? (*recent)->physical + (address - (*recent)->address) : 0;
 }
 
+/* Neighbouring lanes mostly have neighbouring or equal addresses, so they are taken a run at a time. */
+static void touch_runs(struct sectors *sectors, const struct block *block, const struct access *access, lanemask lanes)
+{
+    const struct allocation *recent = NULL;
+    while (lanes) {
+        uint64_t first = access->addresses[lowest_bit(lanes)], length = 0;
+        for (uint64_t offset; lanes && (offset = access->addresses[lowest_bit(lanes)] - first) <= length;
+             lanes &= lanes - 1)
+            length = max_u64(length, offset + access->bytes);
+        uint64_t at = physical_address(block, &recent, first), end = at + length;
+        for (uint64_t next; at < end; at = next) {
+            next = min_u64(end, (at | (SECTOR_BYTES - 1)) + 1);
+            touch(sectors, at, (uint32_t)(next - at), false);
+        }
+    }
+}
+
 static void add_global(struct model *model, struct operation *operation, const struct instruction_event *event,
                        const struct access *access, lanemask lanes)
 {
@@ -120,8 +137,9 @@ static void add_global(struct model *model, struct operation *operation, const s
     bool atomic = operation->kind == KIND_ATOMIC;
     if (atomic && model->machine->sites[event->pc].is_aggregated)
         lanes = bit(lowest_bit(lanes));
-    FOR_EACH_BIT (lane, lanes)
-        touch(&sectors, physical_address(event->warp->block, &recent, access->addresses[lane]), access->bytes, atomic);
+    FOR_EACH_BIT (lane, atomic ? lanes : 0)
+        touch(&sectors, physical_address(event->warp->block, &recent, access->addresses[lane]), access->bytes, true);
+    touch_runs(&sectors, event->warp->block, access, atomic ? 0 : lanes);
     request_lines(model, operation, &sectors, false);
     count(model, event->pc, requests[operation->kind - KIND_LOAD], 1);
     count(model, event->pc, touched[operation->kind - KIND_LOAD], sectors.count);
@@ -225,6 +243,26 @@ static bool needs_swaps(const struct instruction *instruction)
            (type_is_float(instruction->type) || type_bits(instruction->type) > 32);
 }
 
+/* Most accesses lie within one row's length of their first lane's, which is the quickest to see. */
+static bool is_free_of_conflicts(struct bank_rule rule, const uint64_t *addresses, lanemask lanes)
+{
+    uint64_t first = addresses[lowest_bit(lanes)] & ~low_bits(rule.bank_shift), spread = 0;
+    if (lanes == ALL_LANES)
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            spread |= addresses[lane] - first;
+    else
+        FOR_EACH_BIT (lane, lanes)
+            spread |= addresses[lane] - first;
+    if (spread >> rule.bank_shift < rule.banks)
+        return true;
+    uint32_t rows[MAX_SHARED_BANKS], differences = 0;
+    FOR_EACH_BIT (lane, lanes)
+        rows[bank_of(rule, addresses[lane])] = bank_row_of(rule, addresses[lane]);
+    FOR_EACH_BIT (lane, lanes)
+        differences |= rows[bank_of(rule, addresses[lane])] ^ bank_row_of(rule, addresses[lane]);
+    return !differences;
+}
+
 static void add_shared(struct model *model, struct operation *operation, const struct instruction_event *event,
                        const struct access *access, lanemask lanes)
 {
@@ -241,7 +279,9 @@ static void add_shared(struct model *model, struct operation *operation, const s
         lanemask members = lanes & window;
         if (!members)
             continue;
-        struct bank_load load = load_on_banks(rule, access, members);
+        struct bank_load load = !atomic && is_free_of_conflicts(rule, access->addresses, members)
+                                    ? (struct bank_load){.rows = 1}
+                                    : load_on_banks(rule, access, members);
         uint32_t rounds = atomic && !counts ? load.lanes : load.rows;
         most_rounds = max_u64(most_rounds, rounds);
         passes += rule.passes_per_row * rounds * (swaps ? SWAP_PASSES : atomic ? config->shared_atomic_passes : 1);
@@ -337,14 +377,12 @@ static void record(void *context, const struct instruction_event *event)
     struct model *model = model_of(event);
     const struct config *config = model->config;
     const struct machine_site *site = &model->machine->sites[event->pc];
-    if (site->unit != UNIT_MEMORY && site->unit != UNIT_CONSTANT)
-        return;
     struct operation *operation = operation_create(model);
     const struct timed_warp *warp = event->warp->owner;
-    struct operation **slot = &warp->accesses[warp->first_access + site->access];
-    if (*slot)
-        operation_destroy(model, *slot);
-    *slot = operation;
+    struct recorded_access *slot = &warp->accesses[warp->first_access + site->access];
+    if (slot->operation)
+        operation_destroy(model, slot->operation);
+    *slot = (struct recorded_access){.operation = operation};
     operation->kind = event->op->instruction->op == OP_cp_bulk_store ? KIND_STORE : event->access->kind;
     if (site->unit == UNIT_CONSTANT) {
         add_constants(model, operation, event);
@@ -359,6 +397,10 @@ static void record(void *context, const struct instruction_event *event)
     for (const struct access *access = event->access; access; access = access->next)
         if (!access->is_served_elsewhere)
             (access->bytes > WIDEST_ACCESS ? add_ranges : add_access)(model, operation, event, access);
+    if (operation->requests.count || operation->is_copy || operation->texture_ticks || operation->texture_delay)
+        return;
+    *slot = (struct recorded_access){NULL, operation->shared_passes, operation->shared_conflicts};
+    operation_destroy(model, operation);
 }
 
 static bool watches(void *context, const struct instruction *instruction)

@@ -51,12 +51,16 @@ static sector_mask sectors_of(const struct config *config, const struct packet *
     return (sector_mask)(packet->sectors << (packet->address & (config->l2_line - 1)) / SECTOR_BYTES);
 }
 
+static uint64_t number_of(const struct config *config, uint64_t line)
+{
+    return address_within_part(config, line, config->l2_slices) >> lowest_bit(config->l2_line);
+}
+
 static struct cache_request request_of(struct model *model, const struct packet *packet)
 {
     const struct config *config = model->config;
     uint64_t line = line_of(config, packet);
-    uint64_t number = address_within_part(config, line, config->l2_slices) >> lowest_bit(config->l2_line);
-    return packet_cache_request(model, packet, line, number, sectors_of(config, packet));
+    return packet_cache_request(model, packet, line, number_of(config, line), sectors_of(config, packet));
 }
 
 static uint32_t index_of(const struct model *model, const struct slice *slice)
@@ -129,6 +133,8 @@ static bool finds_copy(struct slice *slice, struct packet *packet, struct cache_
 static bool look_up(struct model *model, struct slice *slice, struct packet *packet)
 {
     const struct config *config = model->config;
+    if (!slice->misses.buckets)
+        slice->misses = misses_create(&model->arena, config->l2_mshrs);
     struct cache_request request = request_of(model, packet);
     uint64_t address = request.access.address;
     if (config->l2_far_copies && packet->kind == PACKET_READ && is_in_other_half(packet) &&
@@ -230,4 +236,21 @@ void l2_fill(struct model *model, struct event *read)
             reply(model, slice, waiting, model->now, true);
     packet_destroy(model, filled);
     wake(model, slice, model->now);
+}
+
+static void prefetch_line(const struct model *model, const struct slice *slice, const struct packet *packet)
+{
+    uint64_t line = line_of(model->config, packet);
+    cache_prefetch(slice->cache, number_of(model->config, line));
+    misses_prefetch(&slice->misses, line);
+    __builtin_prefetch(packet->waiters);
+}
+
+void l2_prefetch(const struct model *model, const struct event *event)
+{
+    const struct packet *packet = (const struct packet *)event;
+    if (event->happen == l2_receive)
+        prefetch_line(model, &model->slices[packet->slice], packet);
+    else if (event->happen == l2_fill)
+        prefetch_line(model, &model->slices[packet->source], packet);
 }

@@ -1,14 +1,21 @@
 /* The load/store unit takes its instructions in order: shared memory a pass per cycle, then its lines of L1.
  * It stops when a miss finds no MSHR, or a write no slot. The constant cache has its own way in. */
+#include <string.h>
+
 #include "sim/timing/model.h"
 
 struct operation *operation_create(struct model *model)
 {
     struct operation *operation = model->part->spare_operations;
-    if (!operation)
-        return ARENA_NEW(&model->arena, struct operation, 1);
-    model->part->spare_operations = operation->next;
-    *operation = (struct operation){.requests = {operation->requests.items, 0, operation->requests.capacity}};
+    if (operation) {
+        model->part->spare_operations = operation->next;
+    } else {
+        operation = ARENA_NEW(&model->arena, struct operation, 1);
+        operation->requests.items = operation->first_requests;
+        operation->requests.capacity = COUNT_OF(operation->first_requests);
+    }
+    memset(operation, 0, offsetof(struct operation, requests));
+    operation->requests.count = 0;
     return operation;
 }
 
@@ -41,6 +48,8 @@ void ldst_create(struct model *model, struct sm *sm)
     ldst->l1 = cache_create(setup, (struct cache_shape){l1_size, config->l1_line, config->l1_ways, plugins->l1});
     ldst->constants = cache_create(setup, (struct cache_shape){config->constant_size, config->constant_line,
                                                                config->constant_ways, plugins->constant});
+    ldst->l1_misses = misses_create(&model->arena, config->l1_mshrs);
+    ldst->constant_misses = misses_create(&model->arena, config->max_warps);
     ldst->wake = NEVER;
 }
 
@@ -191,6 +200,12 @@ static void serve_shared(struct model *model, struct ldst_unit *ldst, struct ope
     operation->shared_passes = 0;
 }
 
+static void prefetch_line(const struct model *model, const struct ldst_unit *ldst, uint64_t address)
+{
+    cache_prefetch(&ldst->l1, address >> lowest_bit(model->config->l1_line));
+    misses_prefetch(&ldst->l1_misses, address);
+}
+
 /* False if it is held up. */
 static bool serve_next_part(struct model *model, struct sm *sm, struct operation *operation)
 {
@@ -198,6 +213,8 @@ static bool serve_next_part(struct model *model, struct sm *sm, struct operation
     if (operation->shared_passes) {
         serve_shared(model, ldst, operation);
     } else if (operation->requests_sent < operation->requests.count) {
+        for (uint32_t i = 1; model->prefetches && !operation->requests_sent && i < operation->requests.count; i++)
+            prefetch_line(model, ldst, operation->requests.items[i].address);
         if (!serve_line(model, sm, operation, &operation->requests.items[operation->requests_sent]))
             return false;
         /* Addresses are worked out and words are read while the lines are looked up, so the slowest sets the pace. */
@@ -323,4 +340,14 @@ void ldst_receive(struct model *model, struct event *reply)
     } else {
         deliver(model, reply);
     }
+}
+
+void ldst_prefetch(const struct model *model, const struct sm *sm, const struct event *event)
+{
+    const struct packet *packet = (const struct packet *)event;
+    if (event->happen != ldst_receive && event->happen != deliver)
+        return;
+    __builtin_prefetch(packet->waiters);
+    if (packet->fills == FILL_L1)
+        prefetch_line(model, &sm->ldst, packet->address);
 }

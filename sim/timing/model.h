@@ -94,10 +94,18 @@ struct operation {
     bool skips_l1, is_read_only, is_copy;
     uint32_t shared_passes, shared_conflicts, l1_passes, address_ticks;
     uint32_t texture_ticks, texture_delay; /* in the texture unit, and after the data has come */
-    LIST(struct line_request) requests;
     uint32_t requests_sent, awaited;
     uint64_t done_at;
+    /* The rest is not cleared for a new operation. */
+    LIST(struct line_request) requests;
+    struct line_request first_requests[4]; /* where `requests` starts out */
     struct copy copy;
+};
+
+/* An access from its execution until its issue. A warp may hold dozens, so a shared one is kept as its passes alone. */
+struct recorded_access {
+    struct operation *operation;
+    uint32_t shared_passes, shared_conflicts;
 };
 
 struct waiter {
@@ -122,8 +130,6 @@ struct packet {
     uint32_t slice;   /* that an SM has sent it to */
     uint32_t sm, pc;  /* that caused it */
     uint32_t awaited; /* DRAM reads */
-    uint32_t bank;    /* in DRAM */
-    uint64_t row, queued_at;
     struct waiter *waiters;
     struct packet *next_miss;
 };
@@ -136,11 +142,9 @@ static inline uint64_t packet_bytes(const struct config *config, const struct pa
 }
 
 /* The reads that a cache has in flight (its MSHRs), so that later misses can wait for the same data. */
-enum { MISS_BUCKETS = 64 };
-
 struct misses {
-    struct packet *buckets[MISS_BUCKETS];
-    uint32_t count;
+    struct packet **buckets;
+    uint32_t shift, count; /* that leaves a bucket's number of a hash; of packets */
 };
 
 /* A slice's latest read of a line, whose data can serve others that were already waiting. */
@@ -168,10 +172,22 @@ struct dram_bank {
     uint64_t opened_at, used_until; /* picoseconds */
 };
 
+struct dram_request {
+    uint64_t row, queued_at;
+    uint32_t bank;
+    struct packet *packet;
+};
+
+/* Oldest first, side by side: a channel looks through dozens for each that it serves. */
+struct dram_queue {
+    LIST(struct dram_request) requests;
+    uint32_t first;
+};
+
 struct channel {
     struct event event;
     bool is_posted, writing;
-    struct event_queue queues[2]; /* reads, writes */
+    struct dram_queue queues[2]; /* reads, writes */
     uint32_t waiting[2], batch, times_skipped;
     uint64_t bus_free_at, opened_at, busy; /* picoseconds */
     uint64_t recently_busy;                /* out of the last LOAD_WINDOW, roughly */
@@ -197,13 +213,12 @@ struct timed_warp {
     uint32_t index; /* in its scheduler */
     uint64_t number, placed_at, issued;
     const struct machine_instruction *next, *end; /* of the region; `next` is NULL at a barrier */
-    uint32_t pipe;                                /* that the next instruction wants */
     bool entered;                                 /* the region's PTX has been executed */
     lanemask region_lanes;                        /* that entered it */
     struct wait earliest;                         /* whatever its operands */
     struct wait wait;                             /* of the next instruction */
     struct wait *scoreboard;                      /* by entry: the latest write */
-    struct operation **accesses;                  /* recorded and not yet issued; otherwise NULL */
+    struct recorded_access *accesses;             /* all zero once issued */
     uint32_t first_access;                        /* of the turn of an unrolled loop that is being executed */
     uint32_t operations_in_flight;
     uint32_t swap_rounds;   /* of the shared atomic that it is issuing */
@@ -219,6 +234,7 @@ struct timed_block {
     struct block *block;
     uint64_t position, placed_at; /* in the order of placement */
     uint32_t live_warps;
+    bool has_woken;              /* a barrier has released warps that have yet to be fetched */
     bool is_taken, is_unstarted; /* as placement sees it; `block` is not yet this one */
 };
 
@@ -231,14 +247,16 @@ struct vacancy {
 struct scheduler {
     uint32_t index;
     uint64_t wake;
-    uint64_t resident, ready, long_wait, ordered, wants[PIPE_KINDS]; /* a bit per warp */
-    uint64_t next_ready;                                             /* no warp that is not ready will be before then */
+    uint64_t resident, ready, due, long_wait, ordered, wants[PIPE_KINDS]; /* a bit per warp */
+    uint64_t next_ready; /* of the due warps, which wait for a known cycle, none is ready before then */
     uint64_t ready_at[MAX_SCHEDULER_WARPS], age[MAX_SCHEDULER_WARPS];
     struct timed_warp *warps[MAX_SCHEDULER_WARPS];
+    uint8_t wanted[MAX_SCHEDULER_WARPS]; /* by warp: the pipe of its next instruction */
     struct pipe_state *pipes[PIPE_KINDS];
     uint64_t bank_free_at[MAX_REGISTER_BANKS]; /* in reads: cycles times ports */
     uint64_t collector_free_at[MAX_COLLECTORS];
     uint32_t next_collector;
+    uint64_t collectors_idle_at;
     uint64_t charged_until;
     struct wait blocker; /* what stopped its ready warps at the last turn; `until` is 0 if nothing did */
     void *policy_state;
@@ -296,6 +314,7 @@ struct model {
     struct slice *slices;
     struct channel *channels;
     uint32_t partitions;
+    bool prefetches;     /* the chip is too large for the host's caches */
     struct part **parts; /* made when they are first needed */
     uint64_t *wakes;     /* by part: its next cycle, but for its mail */
 
@@ -410,6 +429,7 @@ void ldst_create(struct model *model, struct sm *sm);
 void ldst_accept(struct model *model, struct sm *sm, struct operation *operation);
 void ldst_run_cycle(struct model *model, struct sm *sm);
 void ldst_receive(struct model *model, struct event *reply);
+void ldst_prefetch(const struct model *model, const struct sm *sm, const struct event *event);
 
 /* packet.c */
 struct packet *packet_create(struct model *model, enum packet_kind kind, uint64_t address, sector_mask sectors,
@@ -417,8 +437,10 @@ struct packet *packet_create(struct model *model, enum packet_kind kind, uint64_
 void packet_destroy(struct model *model, struct packet *packet);
 void packet_add_waiter(struct model *model, struct packet *packet, void *who);
 void *packet_take_waiter(struct model *model, struct packet *packet); /* NULL when none is left */
+struct misses misses_create(struct arena *arena, uint64_t expected);
 void misses_add(struct misses *misses, struct packet *packet);
 void misses_remove(struct misses *misses, const struct packet *packet);
+void misses_prefetch(const struct misses *misses, uint64_t address);
 sector_mask misses_cover(const struct misses *misses, uint64_t address);
 /* Makes `who` wait for every read in flight that brings one of the sectors, and returns how many that is. */
 uint32_t misses_join(struct model *model, struct misses *misses, uint64_t address, sector_mask sectors, void *who);
@@ -432,6 +454,7 @@ bool l2_prepare_contents(const struct timed_launch *launch);
 void l2_create(struct model *model);
 void l2_receive(struct model *model, struct event *request);
 void l2_fill(struct model *model, struct event *read);
+void l2_prefetch(const struct model *model, const struct event *event);
 
 /* dram.c */
 void dram_create(struct model *model);

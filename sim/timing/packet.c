@@ -46,14 +46,21 @@ void *packet_take_waiter(struct model *model, struct packet *packet)
     return oldest->who;
 }
 
-static uint32_t bucket_of(uint64_t address)
+/* Few share a bucket, since each packet that is looked at is likely to miss the host's cache. */
+struct misses misses_create(struct arena *arena, uint64_t expected)
 {
-    return (address * 0x9e3779b97f4a7c15U >> 48) % MISS_BUCKETS;
+    uint32_t bits = highest_bit(expected) + 2;
+    return (struct misses){ARENA_NEW(arena, struct packet *, bit(bits)), 64 - bits, 0};
+}
+
+static struct packet **bucket_of(const struct misses *misses, uint64_t address)
+{
+    return &misses->buckets[address / SECTOR_BYTES * 0x9e3779b97f4a7c15U >> misses->shift];
 }
 
 void misses_add(struct misses *misses, struct packet *packet)
 {
-    struct packet **bucket = &misses->buckets[bucket_of(packet->address)];
+    struct packet **bucket = bucket_of(misses, packet->address);
     packet->next_miss = *bucket;
     *bucket = packet;
     misses->count++;
@@ -61,17 +68,23 @@ void misses_add(struct misses *misses, struct packet *packet)
 
 void misses_remove(struct misses *misses, const struct packet *packet)
 {
-    struct packet **link = &misses->buckets[bucket_of(packet->address)];
+    struct packet **link = bucket_of(misses, packet->address);
     while (*link != packet)
         link = &(*link)->next_miss;
     *link = packet->next_miss;
     misses->count--;
 }
 
+void misses_prefetch(const struct misses *misses, uint64_t address)
+{
+    if (misses->buckets)
+        __builtin_prefetch(bucket_of(misses, address));
+}
+
 sector_mask misses_cover(const struct misses *misses, uint64_t address)
 {
     sector_mask covered = 0;
-    for (const struct packet *miss = misses->buckets[bucket_of(address)]; miss; miss = miss->next_miss)
+    for (const struct packet *miss = *bucket_of(misses, address); miss; miss = miss->next_miss)
         if (miss->address == address)
             covered |= miss->sectors;
     return covered;
@@ -80,7 +93,7 @@ sector_mask misses_cover(const struct misses *misses, uint64_t address)
 uint32_t misses_join(struct model *model, struct misses *misses, uint64_t address, sector_mask sectors, void *who)
 {
     uint32_t joined = 0;
-    for (struct packet *miss = misses->buckets[bucket_of(address)]; miss; miss = miss->next_miss) {
+    for (struct packet *miss = *bucket_of(misses, address); miss; miss = miss->next_miss) {
         if (miss->address == address && miss->sectors & sectors) {
             packet_add_waiter(model, miss, who);
             joined++;

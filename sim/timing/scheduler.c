@@ -75,12 +75,11 @@ void scheduler_set_wait(struct model *model, struct timed_warp *warp, struct wai
     bool is_long = wait.reason == STALL_memory || wait.reason == STALL_barrier;
     warp->wait = wait;
     scheduler->ready &= ~own;
-    scheduler->wants[warp->pipe] &= ~own;
-    if (warp->next) {
-        warp->pipe = model->units[warp->next->unit].pipe;
-        scheduler->wants[warp->pipe] |= own;
-    }
+    scheduler->wants[scheduler->wanted[warp->index]] &= ~own;
+    if (warp->next)
+        scheduler->wants[scheduler->wanted[warp->index] = model->units[warp->next->unit].pipe] |= own;
     scheduler->long_wait = is_long ? scheduler->long_wait | own : scheduler->long_wait & ~own;
+    scheduler->due = wait.until != NEVER ? scheduler->due | own : scheduler->due & ~own;
     scheduler->ready_at[warp->index] = wait.until;
     scheduler->next_ready = min_u64(scheduler->next_ready, wait.until);
     scheduler->wake = min_u64(scheduler->wake, wait.until);
@@ -90,12 +89,13 @@ void scheduler_set_wait(struct model *model, struct timed_warp *warp, struct wai
 static void find_ready_warps(struct scheduler *scheduler, uint64_t now)
 {
     uint64_t ready = 0, next_ready = NEVER;
-    FOR_EACH_BIT (warp, scheduler->resident & ~scheduler->ready) {
+    FOR_EACH_BIT (warp, scheduler->due) {
         uint64_t at = scheduler->ready_at[warp];
         ready |= (uint64_t)(at <= now) << warp;
         next_ready = min_u64(next_ready, at <= now ? NEVER : at);
     }
     scheduler->ready |= ready;
+    scheduler->due &= ~ready;
     scheduler->long_wait &= ~ready;
     scheduler->next_ready = next_ready;
 }
@@ -116,33 +116,53 @@ static inline struct wait pipe_wait(const struct model *model, const struct sm *
 }
 
 /* What stops every instruction, whatever its pipe. */
-static inline struct wait common_wait(const struct model *model, const struct sm *sm, const struct scheduler *scheduler)
+static inline bool is_held_up(const struct model *model, const struct sm *sm, const struct scheduler *scheduler)
 {
-    if (sm->fp64_issue.until > model->now)
-        return sm->fp64_issue;
-    uint32_t pc = scheduler->warps[lowest_bit(scheduler->ready)]->next->pc;
-    return (struct wait){scheduler->collector_free_at[scheduler->next_collector], pc, STALL_registers};
+    return max_u64(sm->fp64_issue.until, scheduler->collector_free_at[scheduler->next_collector]) > model->now;
 }
 
-/* The ready warps that can issue, to pipes not yet used in this turn. `blocker` gets the wait that ends first. */
-static uint64_t find_eligible(const struct model *model, const struct sm *sm, const struct scheduler *scheduler,
-                              uint32_t used_pipes, struct wait *blocker)
+/* The ready warps that can issue. */
+static uint64_t find_eligible(const struct model *model, const struct sm *sm, const struct scheduler *scheduler)
 {
-    uint64_t eligible = 0;
-    *blocker = common_wait(model, sm, scheduler);
-    if (blocker->until > model->now)
+    uint64_t eligible = scheduler->ready, end = (model->now + 1) * TICKS_PER_CYCLE;
+    if (is_held_up(model, sm, scheduler))
         return 0;
-    blocker->until = 0;
-    for (uint64_t left = scheduler->ready; left;) {
-        uint32_t pipe = scheduler->warps[lowest_bit(left)]->pipe;
-        struct wait wait = pipe_wait(model, sm, scheduler, pipe);
-        if (wait.until > model->now && (!blocker->until || wait.until < blocker->until))
-            *blocker = wait;
-        else if (wait.until <= model->now && !(used_pipes & bit(pipe)))
-            eligible |= left & scheduler->wants[pipe];
+    for (uint64_t left = eligible; left;) {
+        uint32_t pipe = scheduler->wanted[lowest_bit(left)];
+        bool is_busy = pipe == PIPE_LDST ? sm->ldst.length >= model->config->ldst_queue
+                                         : scheduler->pipes[pipe]->port.free_at >= end;
+        eligible &= ~(scheduler->wants[pipe] & -(uint64_t)is_busy);
         left &= ~scheduler->wants[pipe];
     }
     return eligible;
+}
+
+/* When none can: of the waits in their way, the one that ends first. */
+static struct wait find_blocker(const struct model *model, const struct sm *sm, const struct scheduler *scheduler)
+{
+    if (sm->fp64_issue.until > model->now)
+        return sm->fp64_issue;
+    if (is_held_up(model, sm, scheduler))
+        return (struct wait){scheduler->collector_free_at[scheduler->next_collector],
+                             scheduler->warps[lowest_bit(scheduler->ready)]->next->pc, STALL_registers};
+    struct wait blocker = {0};
+    for (uint64_t left = scheduler->ready; left;) {
+        uint32_t pipe = scheduler->wanted[lowest_bit(left)];
+        struct wait wait = pipe_wait(model, sm, scheduler, pipe);
+        if (!blocker.until || wait.until < blocker.until)
+            blocker = wait;
+        left &= ~scheduler->wants[pipe];
+    }
+    return blocker;
+}
+
+/* It has the banks to itself and reads them in one cycle, so no later instruction can tell that it was there. */
+static bool reads_at_once(const struct model *model, const struct scheduler *scheduler,
+                          const struct machine_instruction *instruction)
+{
+    const struct config *config = model->config;
+    return config->issue_warps + config->dual_issue == 1 && scheduler->collectors_idle_at <= model->now &&
+           instruction->bank_read_count <= config->register_ports + (instruction->banks[0] != instruction->banks[1]);
 }
 
 /* A collector holds the instruction until each bank has had a port free for it. Returns the cycles that this adds. */
@@ -159,6 +179,7 @@ static uint32_t collect_operands(const struct model *model, struct scheduler *sc
     while (first_read + (delay + 1) * ports <= last_read)
         delay++;
     scheduler->collector_free_at[scheduler->next_collector] = model->now + delay + 1;
+    scheduler->collectors_idle_at = max_u64(scheduler->collectors_idle_at, model->now + delay + 1);
     if (++scheduler->next_collector == model->config->register_collectors)
         scheduler->next_collector = 0;
     return delay;
@@ -175,9 +196,14 @@ static struct operation *take_access(struct model *model, struct timed_warp *war
 {
     if (warp->next->spill_words)
         return spill_operation(model, warp);
-    struct operation *recorded = warp->accesses[warp->next->access];
-    warp->accesses[warp->next->access] = NULL;
-    return recorded ? recorded : operation_create(model);
+    struct recorded_access recorded = warp->accesses[warp->next->access];
+    warp->accesses[warp->next->access] = (struct recorded_access){0};
+    if (recorded.operation)
+        return recorded.operation;
+    struct operation *operation = operation_create(model);
+    operation->shared_passes = recorded.shared_passes;
+    operation->shared_conflicts = recorded.shared_conflicts;
+    return operation;
 }
 
 /* A shuffle crosses the shared-memory banks' crossbar, one pass for each 32 lanes. */
@@ -211,7 +237,7 @@ static void issue(struct model *model, struct sm *sm, struct timed_warp *warp, b
     uint64_t *counters = model->tallies[instruction->pc].counters;
     if (!warp->entered)
         warp_enter_region(model, warp);
-    uint32_t delay = collect_operands(model, scheduler, instruction);
+    uint32_t delay = reads_at_once(model, scheduler, instruction) ? 0 : collect_operands(model, scheduler, instruction);
     warp->issued++;
     counters[CTR_machine_instructions]++;
     counters[CTR_register_conflicts] += delay;
@@ -254,10 +280,11 @@ static bool can_issue_second(const struct model *model, const struct sm *sm, con
                              uint32_t first_pipe)
 {
     const struct scheduler *scheduler = warp->scheduler;
+    uint32_t pipe = scheduler->wanted[warp->index];
     return warp->next && warp->entered && warp->wait.until <= model->now &&
-           (warp->pipe != PIPE_LDST || first_pipe != PIPE_LDST) &&
+           (pipe != PIPE_LDST || first_pipe != PIPE_LDST) &&
            scheduler->collector_free_at[scheduler->next_collector] <= model->now &&
-           sm->fp64_issue.until <= model->now && pipe_wait(model, sm, scheduler, warp->pipe).until <= model->now;
+           sm->fp64_issue.until <= model->now && pipe_wait(model, sm, scheduler, pipe).until <= model->now;
 }
 
 /* Returns whether anything issued; if not, the scheduler's blocker says why, unless its policy declined. */
@@ -265,14 +292,13 @@ static bool issue_from_ready_warps(struct model *model, struct sm *sm, struct sc
 {
     const struct config *config = model->config;
     uint32_t issued = 0;
-    for (uint32_t used_pipes = 0; issued < config->issue_warps && scheduler->ready; issued++) {
-        struct wait blocker;
-        uint64_t eligible = find_eligible(model, sm, scheduler, used_pipes, &blocker);
+    for (uint64_t for_used_pipes = 0; issued < config->issue_warps && scheduler->ready; issued++) {
+        uint64_t eligible = find_eligible(model, sm, scheduler) & ~for_used_pipes;
         if (!eligible) {
             if (!issued) {
                 const struct wait *waited = &scheduler->warps[lowest_bit(scheduler->ready)]->wait;
                 charge(model, sm, scheduler, model->now, waited->reason, waited->pc);
-                scheduler->blocker = blocker;
+                scheduler->blocker = find_blocker(model, sm, scheduler);
             }
             break;
         }
@@ -280,10 +306,10 @@ static bool issue_from_ready_warps(struct model *model, struct sm *sm, struct sc
         if (chosen == SIMTLAB_NONE)
             break;
         struct timed_warp *warp = scheduler->warps[chosen];
-        uint32_t pipe = warp->pipe;
+        uint32_t pipe = scheduler->wanted[chosen];
         charge(model, sm, scheduler, model->now, warp->wait.reason, warp->wait.pc);
         charge(model, sm, scheduler, model->now + config->issue_interval, STALL_issued, warp->next->pc);
-        used_pipes |= bit(pipe);
+        for_used_pipes |= scheduler->wants[pipe];
         issue(model, sm, warp, false);
         if (config->dual_issue && can_issue_second(model, sm, warp, pipe))
             issue(model, sm, warp, true);

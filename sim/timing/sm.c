@@ -35,9 +35,12 @@ static bool reaches_beyond_block(const struct model *model, uint32_t fence_pc)
 static void consult_scoreboard(struct model *model, struct timed_warp *warp)
 {
     const struct machine_instruction *instruction = warp->next;
-    struct wait wait = warp->earliest;
-    for (uint32_t i = 0; i < instruction->source_count; i++)
-        wait = later_of(wait, warp->scoreboard[instruction->sources[i]]);
+    const struct wait *latest = &warp->earliest;
+    for (uint32_t i = 0; i < instruction->source_count; i++) {
+        const struct wait *source = &warp->scoreboard[instruction->sources[i]];
+        latest = source->until > latest->until ? source : latest;
+    }
+    struct wait wait = *latest;
     if (instruction->guard) {
         struct wait guard = warp->scoreboard[instruction->sources[instruction->guard - 1]];
         guard.until += guard.until == NEVER ? 0 : model->config->guard_latency;
@@ -102,6 +105,7 @@ static void execute_stretch(struct model *model, struct timed_warp *warp)
     enum step step = warp_run(warp->warp, 1);
     if (step == STEP_FAULT)
         stop_at_fault(model);
+    warp->block->has_woken = warp->warp->block->woken;
     /* A warp that spins becomes the youngest, or a greedy scheduler could starve the warp that it waits for. */
     if (step == STEP_SPINNING)
         warp->scheduler->age[warp->index] = ++warp->sm->next_age;
@@ -125,9 +129,9 @@ void warp_enter_region(struct model *model, struct timed_warp *warp)
 static void discard_accesses(struct model *model, struct timed_warp *warp)
 {
     for (uint32_t i = 0; i < model->machine->most_accesses; i++) {
-        if (warp->accesses[i])
-            operation_destroy(model, warp->accesses[i]);
-        warp->accesses[i] = NULL;
+        if (warp->accesses[i].operation)
+            operation_destroy(model, warp->accesses[i].operation);
+        warp->accesses[i] = (struct recorded_access){0};
     }
 }
 
@@ -205,6 +209,7 @@ static void wake_from_barrier(struct model *model, struct timed_warp *running, u
     struct block *block = running->warp->block;
     uint32_t woken = block->woken;
     block->woken = 0;
+    running->block->has_woken = false;
     FOR_EACH_BIT (w, woken) {
         struct timed_warp *warp = block->warps[w].owner;
         struct wait release = {max_u64(model->now, port_free_cycle(&warp->sm->barriers)) +
@@ -264,7 +269,7 @@ void warp_advance(struct model *model, struct timed_warp *warp)
     warp->fence_began = warp->earliest.until;
     if (jumps)
         warp->earliest = (struct wait){model->now + jump_latency(model, pc), pc, STALL_branch};
-    if (warp->warp->block->woken)
+    if (warp->block->has_woken)
         wake_from_barrier(model, warp, pc);
     if (region_ends)
         fetch(model, warp);
@@ -283,7 +288,7 @@ static void start_warp(struct model *model, struct timed_block *block, struct wa
     struct wait start = {max_u64(block->arrival.at, sm->parameters_at) + shuffled_delay, model->no_pc, STALL_idle};
     if (!warp->scoreboard) {
         warp->scoreboard = ARENA_NEW(&model->arena, struct wait, model->machine->scoreboard_size);
-        warp->accesses = ARENA_NEW(&model->arena, struct operation *, model->machine->most_accesses);
+        warp->accesses = ARENA_NEW(&model->arena, struct recorded_access, model->machine->most_accesses);
     }
     memset(warp->scoreboard, 0, model->machine->scoreboard_size * sizeof *warp->scoreboard);
     *warp = (struct timed_warp){

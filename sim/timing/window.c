@@ -9,7 +9,7 @@ enum {
     BUSY_WINDOW = 1 << 7,  /* pays for meeting */
 };
 
-enum { POINTERS_PER_HOST_LINE = 8 };
+enum { MANY_SMS = 24 }; /* outgrow the caches of a host's core */
 
 static void add_model(struct chip *chip, struct model *model)
 {
@@ -23,6 +23,8 @@ void windows_configure(struct chip *chip)
     uint64_t length = min_u64(config->link_latency + config->l2_latency / 2, config->block_latency);
     chip->window.length = chip->is_in_lock_step ? 1 : length;
     chip->window.lag = chip->window.length - min_u64(chip->window.length, config->link_latency);
+    chip->model.prefetches =
+        !chip->is_in_lock_step && min_u64(config->sm_count, dim3_volume(chip->model.launch->grid->size)) >= MANY_SMS;
     chip->turns.next = chip->mailboxes.first_request = chip->mailboxes.first_reply = NEVER;
     chip->models = ARENA_NEW(&chip->model.arena, struct model *, chip->threads);
     add_model(chip, &chip->model);
@@ -49,11 +51,26 @@ bool window_open(struct chip *chip)
     return true;
 }
 
+/* The other parts have pushed this one out of the host's caches. Misses that are asked for together overlap. */
+static void prefetch(const struct model *model, const struct part *part, uint64_t until)
+{
+    const struct event *events[MAX_FORESEEN];
+    uint32_t count = model->prefetches ? calendar_foresee(&part->calendar, until, events) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        __builtin_prefetch(events[i]->next);
+        if (part->number < model->partitions)
+            l2_prefetch(model, events[i]);
+        else
+            ldst_prefetch(model, model->sms[part->number - model->partitions], events[i]);
+    }
+}
+
 /* One that holds no request has only write-backs to do. Those count up to the launch's end, which may lie anywhere in
  * this window, so they wait for the next. */
 static void run_partition(struct model *model, const struct window *window, struct part *part)
 {
     model->part = part;
+    prefetch(model, part, window->end - window->lag);
     for (; (model->now = part->calendar.next) < window->end - window->lag; model->visits++) {
         if (!part->requests_held && model->now > window->start)
             break;
@@ -79,6 +96,8 @@ static void run_sm_job(void *context)
 static void run_sm(struct model *model, struct sm *sm, uint64_t until, bool has_turn)
 {
     struct visit visit = {model, sm, until, has_turn};
+    if (!has_turn)
+        prefetch(model, &sm->part, until);
     if (arena_run(&model->arena, &model->runner.fault, run_sm_job, &visit))
         return;
     if (order_of(model->now, sm->index) < model->fault_order) {
@@ -128,7 +147,7 @@ static void hire_crew(struct chip *chip)
         add_model(chip, model);
     }
     mailboxes->senders = members;
-    mailboxes->stride = round_up(leader->partitions + leader->config->sm_count, POINTERS_PER_HOST_LINE);
+    mailboxes->stride = round_up(leader->partitions + leader->config->sm_count, HOST_LINE / sizeof(struct event *));
     mailboxes->delivered = ARENA_NEW(&leader->arena, struct event *, members * mailboxes->stride);
     mailboxes->posted = ARENA_NEW(&leader->arena, struct event *, members * mailboxes->stride);
     chip->crew = crew_create(members, run_task, chip);
