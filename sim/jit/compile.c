@@ -55,7 +55,7 @@ static bool open_compiler(struct compiler *compiler, enum vector_backend backend
     static const char triple[] = "x86_64-unknown-linux-gnu";
     LLVMTargetRef target;
     char *message = NULL;
-    if (!llvm_load(diag) || !accepted(llvm.GetTargetFromTriple(triple, &target, &message), &message, diag))
+    if (!accepted(llvm.GetTargetFromTriple(triple, &target, &message), &message, diag))
         return false;
     compiler->machine = llvm.CreateTargetMachine(target, triple, "x86-64-v3", features_of(backend),
                                                  LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
@@ -187,7 +187,7 @@ static bool compile_unit(struct job *job, struct diag *diag)
 
 static void close_machine(struct compiler *compiler)
 {
-    if (compiler && compiler->machine) {
+    if (compiler->machine) {
         llvm.DisposeTargetMachine(compiler->machine);
         compiler->machine = NULL;
     }
@@ -195,19 +195,29 @@ static void close_machine(struct compiler *compiler)
 
 bool translate_more(struct translation *translation, jit_object_reader *read, void *context, struct diag *diag)
 {
+    if (!llvm_enter(diag)) {
+        __atomic_store_n(&translation->state, TRANSLATION_ABANDONED, __ATOMIC_RELEASE);
+        return false;
+    }
     bool is_well = (translation->compiler || arena_run(&translation->arena, diag, start_translation, translation)) &&
                    compile_unit(&(struct job){.translation = translation, .read = read, .context = context}, diag);
     if (!is_well || translation->next_pc == translation->code->program->size) {
         __atomic_store_n(&translation->state, is_well ? TRANSLATION_READY : TRANSLATION_ABANDONED, __ATOMIC_RELEASE);
-        close_machine(translation->compiler);
+        if (translation->compiler)
+            close_machine(translation->compiler);
     }
+    llvm_leave();
     return is_well;
 }
 
 void translation_release(struct translation *translation)
 {
-    close_machine(translation->compiler);
-    if (translation->compiler && translation->compiler->linker)
-        succeeded(llvm.OrcDisposeLLJIT(translation->compiler->linker), &(struct diag){0});
+    struct diag ignored;
+    if (translation->compiler && llvm_enter(&ignored)) {
+        close_machine(translation->compiler);
+        if (translation->compiler->linker)
+            succeeded(llvm.OrcDisposeLLJIT(translation->compiler->linker), &ignored);
+        llvm_leave();
+    }
     arena_free(&translation->arena);
 }

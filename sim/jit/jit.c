@@ -139,8 +139,13 @@ static void review(struct accelerator *accelerator, uint64_t blocks_done, uint64
 
 static bool compile_now(struct translation *translation, jit_object_reader *read, void *context, struct diag *diag)
 {
-    if (translation->state == TRANSLATION_ABANDONED)
-        return diag_fail(diag, DIAG_UNSUPPORTED, "the JIT has given up on this kernel; use --engine interpreter");
+    if (translation->state == TRANSLATION_ABANDONED) {
+        translation_release(translation);
+        *translation = (struct translation){.next = translation->next,
+                                            .code = translation->code,
+                                            .geometry = translation->geometry,
+                                            .backend = translation->backend};
+    }
     while (translation->state == TRANSLATION_PARTIAL)
         if (!translate_more(translation, read, context, diag))
             return false;
@@ -159,7 +164,8 @@ bool jit_run(struct translation **translations, struct run *run)
     struct translation *translation = session.translation;
     if (!translation)
         return diag_no_memory(run->diag);
-    if (engine == EXECUTOR_JIT && !compile_now(translation, NULL, NULL, run->diag))
+    if (engine == EXECUTOR_JIT && !compile_now(translation, NULL, NULL, run->diag) &&
+        run->diag->kind != DIAG_INTERRUPTED)
         return false;
     session.accelerator = (struct accelerator){.context = translation, .review = review};
     review(run->accelerator = &session.accelerator, 0, 0);

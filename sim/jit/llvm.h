@@ -44,6 +44,9 @@ struct llvm_api {
 /* Filled once for the process, like the library itself, and never changed. */
 extern struct llvm_api llvm;
 
-bool llvm_load(struct diag *diag);
+/* Every use of LLVM lies between these, one thread at a time. Fails with DIAG_INTERRUPTED once the process is ending.
+ */
+bool llvm_enter(struct diag *diag);
+void llvm_leave(void);
 
 #endif

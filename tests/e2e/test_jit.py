@@ -94,6 +94,19 @@ class EnginesTest(KernelCase):
         expected = [(power * thread + (power - 1) // 4) % 2**32 for thread in range(1024)]
         self.assertEqual(self.words_after(body, "--functional", "--threads", 2, grid=16, block=64, n=turns), expected)
 
+    def test_a_program_may_end_while_its_kernel_is_being_compiled(self):
+        program = """
+            import sys, time
+            import driver_client as client
+            client.start()
+            kernel = client.function("k", client.load(open("k.ptx", "rb").read()))
+            client.must(client.launch(kernel, client.upload_bytes(bytes(4)), client.ctypes.c_uint32(0), threads=32))
+            time.sleep(float(sys.argv[1]))"""
+        self.measure("ld.global.u32 %r2, [%data];" + "div.u32 %r2, %r2, %t;" * 100 + "st.global.u32 [%data], %r2;")
+        path = {"PYTHONPATH": str(SOURCE / "tests/e2e")}
+        for seconds in [0.01, 0.04, 0.08]:
+            self.simtlab("run", *FORCED, "--", *python_command(self.write("end.py", program), seconds), env=path)
+
     def test_engines_are_checked(self):
         launch = PROGRAMS / "saxpy/launch.yaml"
         self.assert_refused(["run", "--engine", "fast", launch], "auto, interpreter or jit")
