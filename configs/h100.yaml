@@ -27,18 +27,18 @@ dram.ecc: true                    # [DEVICE]
 
 # Worked out from the microbenchmarks that are named, and from the other keys.
 clock.core: 1980MHz               # [MICRO] cycle 0.5051 ns
-launch.overhead: 3865             # [MICRO] launch between events 1952 ns
-host.efficiency: 82%              # [MICRO] upload of 16 MiB 319184 ns; download of 16 MiB 320832 ns
-host.latency: 2008ns              # [MICRO] upload of 4B 2401 ns; download of 4B 1616 ns
-host.call: 4289ns                 # [MICRO] launch call 4289 ns
+launch.overhead: 3738             # [MICRO] launch between events 1888 ns
+host.efficiency: 66%              # [MICRO] upload of 16 MiB 410736 ns; download of 16 MiB 387904 ns
+host.latency: 1946ns              # [MICRO] upload of 4B 2237 ns; download of 4B 1655 ns
+host.call: 4097ns                 # [MICRO] launch call 4097 ns
 sm.divergence_latency: 13         # [MICRO] inner loop for 16 lanes 79.8 cycles; inner loop for all lanes 66.6 cycles
 sm.fence_latency: 670             # [MICRO] fence latency 670 cycles
 sm.barrier_interval: 2            # [MICRO] barrier of 32 warps 76.4 cycles; barrier of 8 warps 28.3 cycles
 sm.barrier_latency: 12            # [MICRO] barrier of 1 warp 14.3 cycles
-block.interval: 1                 # [MICRO] blocks of 1 warp 79.1 ns
-block.efficiency: 84%             # [MICRO] blocks of 1 warp 79.1 ns
-block.warp_interval: 4            # [MICRO] lone blocks of 32 warps 224 ns; lone blocks of 1 warp 162 ns
-block.latency: 288                # [MICRO] lone blocks of 1 warp 162 ns
+block.interval: 1                 # [MICRO] blocks of 1 warp 79.4 ns
+block.efficiency: 84%             # [MICRO] blocks of 1 warp 79.4 ns
+block.warp_interval: 4            # [MICRO] lone blocks of 32 warps 225 ns; lone blocks of 1 warp 160 ns
+block.latency: 286                # [MICRO] lone blocks of 1 warp 160 ns
 units.fp32.lanes: 128             # [MICRO] fp32 rate 8.5 cycles
 units.fp32.latency: 4             # [MICRO] fp32 latency 4.1 cycles
 units.int.lanes: 64               # [MICRO] int rate 16.2 cycles
@@ -55,13 +55,13 @@ units.sfu.lanes: 16               # [MICRO] sfu rate 64.0 cycles
 units.sfu.latency: 17             # [MICRO] sfu latency 17.0 cycles
 units.tensor.lanes: 2048          # [MICRO] f16 product rate 24.8 cycles; short f16 product rate 17.8 cycles
 units.tensor.latency: 24          # [MICRO] f16 product latency 24.8 cycles
-units.ldst.lanes: 32              # [MICRO] L1 load 4B of 1 element 32.7 cycles
+units.ldst.lanes: 32              # [MICRO] L1 load 4B of 1 element 32.2 cycles
 units.tensor.overhead: 2          # [MICRO] f16 product rate 24.8 cycles
-shared.pairs: true                # [MICRO] shared load 8B by pairs 35.3 cycles; shared load 8B 64.3 cycles
+shared.pairs: true                # [MICRO] shared load 8B by pairs 35.7 cycles; shared load 8B 64.1 cycles
 shared.latency: 23                # [MICRO] shared latency 23.0 cycles
 shared.conflict_latency: 2        # [MICRO] shared latency at stride 32 85.0 cycles
-shared.atomic_passes: 1           # [MICRO] shared maximum of one word 1024 cycles
-shared.counts: true               # [MICRO] shared increment of one word 32.0 cycles; shared maximum of one word 1024 cycles
+shared.atomic_passes: 1           # [MICRO] shared maximum of one word 1025 cycles
+shared.counts: true               # [MICRO] shared increment of one word 32.3 cycles; shared maximum of one word 1025 cycles
 shared.swap_latency: 95           # [MICRO] shared float add latency 102 cycles; shared float add latency, 4 lanes a word 387 cycles
 constant.latency: 28              # [MICRO] constant latency 28.0 cycles
 constant.interval: 2              # [MICRO] constant load of 8 words 512 cycles
@@ -73,21 +73,23 @@ texture.lanes: 4                  # [MICRO] texture of floats 256 cycles
 texture.latency: 95               # [MICRO] texture latency 127 cycles
 interconnect.width: 128B          # [MICRO] L2 load 16B by one SM 135 cycles
 interconnect.sending: 25%         # [MICRO] L2 store 16B by one SM 512 cycles
-interconnect.header: 32B          # [MICRO] L2 store scattered by one SM 2056 cycles
+interconnect.header: 32B          # [MICRO] L2 store scattered by one SM 2051 cycles
 interconnect.spread: 106          # [MICRO] L2 latency of 32 lines 373 cycles; L2 latency 289 cycles
 l2.latency: 68                    # [MICRO] L1 latency with an index 45.0 cycles; L1 latency 32.1 cycles; L2 latency 289 cycles
 l2.far_latency: 175               # [MICRO] L2 latency after other SMs' atomics 376 cycles; L2 latency 289 cycles
 l2.far_copies: true               # [MICRO] L2 latency after other SMs' atomics 376 cycles; L2 latency 289 cycles
-l2.width: 54B                     # [MICRO] L2 load 16B by all SMs 290 cycles
-l2.write_width: 40B               # [MICRO] L2 store 16B by all SMs 572 cycles
-l2.multicast: 4                   # [MICRO] L2 load of the same 8 lines by all SMs 397 cycles
-l2.partial_fills: true            # [MICRO] DRAM read of scattered words 4076 cycles; DRAM write of scattered words 9814 cycles
-l2.write_cost: 45%                # [MICRO] atomic by all SMs 178 cycles
-l2.atomic_clocks: 1               # [MICRO] atomic by all SMs 178 cycles
-dram.latency: 131.6ns             # [MICRO] DRAM latency 692 cycles; L2 latency 289 cycles
-dram.load_latency: 131.8ns        # [MICRO] DRAM read, 4B at a time by 1024 threads 800 cycles; DRAM latency 692 cycles; DRAM read, 4B at a time by 2048 threads 935 cycles
-dram.row_interval: 2.4ns          # [MICRO] DRAM read of scattered words 4076 cycles
-dram.refresh: 2%                  # [MICRO] DRAM read 2615 cycles
+l2.width: 55B                     # [MICRO] L2 load 16B by all SMs 287 cycles
+l2.write_width: 40B               # [MICRO] L2 store 16B by all SMs 555 cycles
+l2.multicast: 4                   # [MICRO] L2 load of the same 8 lines by all SMs 394 cycles
+l2.partial_fills: true            # [MICRO] DRAM read of scattered words 4080 cycles; DRAM write of scattered words 9696 cycles
+l2.write_cost: 42%                # [MICRO] atomic by all SMs 175 cycles
+l2.atomic_clocks: 1               # [MICRO] atomic by all SMs 175 cycles
+l2.float_atomic_clocks: 3         # [MICRO] atomic on one float by a lane of each SM 459 cycles
+dram.latency: 133.4ns             # [MICRO] DRAM latency 695 cycles; L2 latency 289 cycles
+dram.load_latency: 137.8ns        # [MICRO] DRAM read, 4B at a time by 1024 threads 805 cycles; DRAM latency 695 cycles; DRAM read, 4B at a time by 2048 threads 944 cycles
+dram.row_interval: 2.4ns          # [MICRO] DRAM read of scattered words 4080 cycles
+dram.refresh: 4%                  # [MICRO] DRAM read 2655 cycles
+dram.bank_refresh: 203.3ns        # [MICRO] DRAM latency of 32 lines 948 cycles; DRAM latency 695 cycles
 
 # Not measured by those rules.
 clock.alu_ratio: 1                # estimated

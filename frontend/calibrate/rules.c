@@ -3,8 +3,12 @@
 
 #include "frontend/calibrate/fit.h"
 #include "isa/bits.h"
+#include "programs/microbenchmarks/arguments.h"
 
 #define KEY(member) ((double)fit->config.member)
+
+/* Of 32 reads, a couple meet a bank's refresh, and the slowest waits for about this share of it. */
+#define REFRESH_LEFT 0.63
 
 enum {
     WARP = 32,
@@ -169,17 +173,21 @@ static double bytes_sent_per_cycle(const struct fit *fit)
     return KEY(link_width) * KEY(link_sending) / 100;
 }
 
+/* Between two of a warp's reads of single sectors. */
+static double request_cycles(const struct fit *fit)
+{
+    return fmax(fmax(KEY(link_header) / bytes_sent_per_cycle(fit), SECTOR / KEY(link_width)), 1 / KEY(l1_lookups));
+}
+
 static void fit_interconnect(struct fit *fit)
 {
     fit_set(fit, "interconnect.width", whole_units(rate(fit, "L2 load 16B by one SM") * 16));
     fit_set(fit, "interconnect.sending", 100 * whole_units(rate(fit, "L2 store 16B by one SM") * 16) / KEY(link_width));
     fit_set(fit, "interconnect.header",
             whole_units(bytes_sent_per_cycle(fit) / rate(fit, "L2 store scattered by one SM") - SECTOR));
-    /* The slowest of 32 lines is nearly the farthest, and on average waits behind half of the others. */
-    double turn =
-        fmax(fmax(KEY(link_header) / bytes_sent_per_cycle(fit), SECTOR / KEY(link_width)), 1 / KEY(l1_lookups));
+    /* The slowest of 32 lines is nearly the farthest, and waits behind the others. */
     double slowest = fit_result(fit, "L2 latency of 32 lines"), mean = fit_result(fit, "L2 latency");
-    fit_set(fit, "interconnect.spread", at_least(2 * (slowest - mean - (WARP - 1) * turn), 0));
+    fit_set(fit, "interconnect.spread", at_least(2 * (slowest - mean - (WARP - 1) * request_cycles(fit)), 0));
 }
 
 static void fit_l2_latency(struct fit *fit)
@@ -213,6 +221,8 @@ static void fit_l2_rates(struct fit *fit)
     fit_set(fit, "l2.write_cost", at_least(100 * (clocks / KEY(l2_atomic_clocks) - 1), 0));
     fit_set(fit, "l2.write_width",
             per_slice_clock(fit, "L2 store 16B by all SMs", 16, sending) * (1 + KEY(l2_write_cost) / 100));
+    fit_set(fit, "l2.float_atomic_clocks",
+            at_least(KEY(l2_mhz) / KEY(core_mhz) / rate(fit, "atomic on one float by a lane of each SM"), 1));
     double busy_slices = fmin(ceil(8 * LINE / KEY(dram_interleave)), KEY(l2_slices));
     double each = per_slice_clock(fit, "L2 load of the same 8 lines by all SMs", WORD, KEY(link_width)) *
                   KEY(l2_slices) / busy_slices;
@@ -234,9 +244,15 @@ static void fit_dram(struct fit *fit)
     double peak = config_peak_dram_bytes(&fit->config) / 1e6 / KEY(core_mhz), load = 0, wait = 0;
     double check_bits = 1 + KEY(dram_ecc) * KEY(dram_ecc_cost) / 100, bytes = rate(fit, "DRAM read") * 16;
     fit_set(fit, "dram.refresh", at_least(100 * (1 - bytes * check_bits / peak), 0));
+    double slowest = fit_result(fit, "DRAM latency of 32 lines"), tail = slowest - fit_result(fit, "DRAM latency");
+    double distance = (KEY(link_spread) + KEY(l2_far_latency)) / 2 + (WARP - 1) * request_cycles(fit);
+    fit_set(fit, "dram.bank_refresh", picoseconds(fit, is_less(1.25 * distance, tail) * tail / REFRESH_LEFT));
+    double refreshing = round(KEY(dram_bank_refresh) * KEY(dram_bank_refresh) / DRAM_REFRESH_PERIOD / 200) * 100;
+    /* Only the chain's first read in a row has to open it. */
+    double reads_per_row = KEY(dram_row) / (FAR_WORDS * WORD), opens = (1 - exp(-reads_per_row)) / reads_per_row;
+    double opening = round(opens * (KEY(dram_precharge) + KEY(dram_activate)) / 100) * 100;
     double miss = fit_result(fit, "DRAM latency"), hit = fit_result(fit, "L2 latency");
-    fit_set(fit, "dram.latency",
-            picoseconds(fit, miss - hit - KEY(l2_far_latency) / 2) - KEY(dram_precharge) - KEY(dram_activate));
+    fit_set(fit, "dram.latency", picoseconds(fit, miss - hit - KEY(l2_far_latency) / 2) - opening - refreshing);
     double between = KEY(dram_channels) / rate(fit, "DRAM read of scattered words");
     fit_set(fit, "dram.row_interval", picoseconds(fit, between));
     add_loaded_wait(fit, "DRAM read, 4B at a time by 1024 threads", &load, &wait);

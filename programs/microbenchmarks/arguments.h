@@ -6,6 +6,8 @@
 
 enum { MAX_TIMED_BLOCKS = 4096, TILE_WORDS = 4096, SCRATCH_WORDS = 4096, TEXTURE_SIDE = 512 };
 
+enum { FAR_WORDS = 33 * 32 }; /* between loads that are to share neither a line nor a slice */
+
 struct timings {
     uint32_t steps_per_turn;
     uint32_t cycles[MAX_TIMED_BLOCKS];

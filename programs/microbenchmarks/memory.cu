@@ -75,5 +75,11 @@ TIMED(atomic_float, 16, float, 0, atomicAdd(in_order<float>(in, i), x), x)
 TIMED(atomic_returning, 16, unsigned, 0, x + atomicAdd(in_order<unsigned>(in, i), in.zero))
 TIMED(atomic_scattered, 4, unsigned, 0, atomicAdd(at_random(in, i), x), x)
 TIMED(atomic_float_scattered, 4, float, 0, atomicAdd(reinterpret_cast<float *>(at_random(in, i)), x), x)
-TIMED(atomic_one_word, 16, unsigned, 0, atomicAdd(&words[x], x), x)
-TIMED(atomic_one_float, 4, float, 0, atomicAdd(reinterpret_cast<float *>(&words[__float_as_uint(x)]), x), x)
+
+template <class T> __device__ void add_to_one(const arguments &in) {
+  T *word = global_at<T>(in.words) + threadIdx.x * in.zero;
+  time_steps<4, true>(in, T(0), STEP(T) { return atomicAdd(word, x), x; });
+}
+
+KERNEL(atomic_one_word) { add_to_one<unsigned>(in); }
+KERNEL(atomic_one_float) { add_to_one<float>(in); }

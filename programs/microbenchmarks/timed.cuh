@@ -4,7 +4,6 @@
 #include "arguments.h"
 
 constexpr unsigned ALL_LANES = 0xffffffff, LINE_WORDS = 32;
-constexpr unsigned FAR_WORDS = 33 * LINE_WORDS; // between loads that are to share neither a line nor a slice
 
 extern __shared__ __align__(128) unsigned tile[];
 
@@ -41,7 +40,9 @@ __device__ inline float sum(float v) { return v; }
 __device__ inline float sum(float2 v) { return v.x + v.y; }
 __device__ inline float sum(float4 v) { return v.x + v.y + v.z + v.w; }
 
-template <int STEPS, class T, class Step> __device__ void time_steps(const arguments &in, T x, Step step) {
+// With DRAINS, the time includes what the last steps leave waiting in queues.
+template <int STEPS, bool DRAINS = false, class T, class Step>
+__device__ void time_steps(const arguments &in, T x, Step step) {
   timings *out = global_at<timings>(in.timings);
   x += T(threadIdx.x * in.zero); // so that the compiler takes it to differ between lanes
   __syncthreads();
@@ -51,6 +52,7 @@ template <int STEPS, class T, class Step> __device__ void time_steps(const argum
   for (int left = in.turns; left > 0; left--, first += in.advance * STEPS)
 #pragma unroll
     for (int i = 0; i < STEPS; i++) x = step(x, first + i);
+  if (DRAINS) __threadfence();
   if (x == T(123456789)) out->scratch[0] = 0;
   __syncthreads();
   if (threadIdx.x == 0) {

@@ -27,6 +27,8 @@ enum { MAX_SCHEDULERS = 16, MAX_REGISTER_BANKS = 32, MAX_COLLECTORS = 16 };
 
 enum { PLUGIN_PATHS_SIZE = 2048, MAX_OBSERVER_PLUGINS = 4 };
 
+enum { DRAM_REFRESH_PERIOD = 3900000 }; /* picoseconds (tREFI) */
+
 struct unit_config {
     uint64_t pipe, lanes, latency;
 };
@@ -62,7 +64,8 @@ struct config {
     uint64_t divergence_latency, fence_latency, block_efficiency, warp_interval, tensor_overhead, shared_counts;
     uint64_t shared_swap_latency, constant_interval, l1_store_allocates, l1_width;
     uint64_t texture_lanes, texture_latency, texture_read_only;
-    uint64_t l2_far_copies, l2_write_width, l2_multicast, l2_partial_fills, dram_load_latency;
+    uint64_t l2_far_copies, l2_write_width, l2_multicast, l2_partial_fills, l2_float_atomic_clocks;
+    uint64_t dram_load_latency, dram_bank_refresh;
     uint64_t observers, plugin_parameter;
 };
 

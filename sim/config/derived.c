@@ -31,7 +31,8 @@ uint64_t config_l2_hit_cycles(const struct config *config)
 
 uint64_t config_dram_read_cycles(const struct config *config)
 {
-    uint64_t picoseconds = config->dram_latency + config->dram_precharge + config->dram_activate;
+    uint64_t picoseconds = config->dram_latency + config->dram_precharge + config->dram_activate +
+                           config->dram_bank_refresh * config->dram_bank_refresh / DRAM_REFRESH_PERIOD / 2;
     return config_l2_hit_cycles(config) + config->l2_far_latency / 2 +
            divide_up(picoseconds * config->core_mhz, 1000000);
 }

@@ -97,6 +97,14 @@ static uint64_t delay_under_load(const struct config *config, struct channel *ch
     return mean * (scramble(packet->address) >> 56) >> 7;
 }
 
+static uint64_t delay_for_refresh(const struct config *config, uint32_t channel, uint32_t bank, uint64_t at)
+{
+    if (!config->dram_bank_refresh)
+        return 0;
+    uint64_t into_period = (at + (uint32_t)scramble(channel * config->dram_banks + bank)) % DRAM_REFRESH_PERIOD;
+    return config->dram_bank_refresh - min_u64(into_period, config->dram_bank_refresh);
+}
+
 static void transfer(struct model *model, struct channel *channel, struct dram_request request)
 {
     struct packet *packet = request.packet;
@@ -114,8 +122,9 @@ static void transfer(struct model *model, struct channel *channel, struct dram_r
     }
     uint64_t start = max_u64(max_u64(channel->bus_free_at, request.queued_at), bank->opened_at + config->dram_activate);
     uint64_t duration = transfer_time(config, bytes);
-    uint64_t latency =
-        config->dram_latency + delay_under_load(config, channel, packet, start - channel->bus_free_at, duration);
+    uint64_t latency = config->dram_latency +
+                       delay_under_load(config, channel, packet, start - channel->bus_free_at, duration) +
+                       delay_for_refresh(config, index, request.bank, start);
     bank->used_until = channel->bus_free_at = start + duration;
     channel->busy += duration;
     count(model, packet->pc, hit ? CTR_dram_row_hits : CTR_dram_row_misses, 1);

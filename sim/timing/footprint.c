@@ -391,6 +391,7 @@ static void record(void *context, const struct instruction_event *event)
     operation->skips_l1 = skips_l1(event->op->instruction);
     operation->is_read_only = modifier_of(event->op->instruction, GROUP_READ_ONLY);
     operation->address_ticks = address_ticks(config);
+    operation->is_float = operation->kind == KIND_ATOMIC && type_is_float(event->op->instruction->type);
     choose_path(config, operation, event);
     if (kind_of(event->op->instruction) == KIND_COPY)
         copy_begin(event->warp->owner, operation, event);

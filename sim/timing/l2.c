@@ -160,7 +160,7 @@ static bool look_up(struct model *model, struct slice *slice, struct packet *pac
     return true;
 }
 
-static uint64_t service_ticks(const struct config *config, const struct packet *packet)
+static uint64_t service_ticks(const struct config *config, struct slice *slice, const struct packet *packet)
 {
     uint64_t clocks = max_u64(packet->kind == PACKET_WRITE ? packet->rounds * config->l2_partial_write_clocks : 0, 1);
     uint64_t bytes = packet_bytes(config, packet);
@@ -169,6 +169,13 @@ static uint64_t service_ticks(const struct config *config, const struct packet *
                                                    : max_u64(clocks * TICKS_PER_CYCLE, bytes * TICKS_PER_CYCLE / width);
     if (packet->kind != PACKET_READ)
         ticks += ticks * config->l2_write_cost / 100;
+    if (packet->is_float) {
+        uint64_t first = packet->address + lowest_bit(packet->sectors) * SECTOR_BYTES;
+        uint64_t waits =
+            packet->rounds - min_u64(packet->rounds, count_bits(packet->sectors)) + (first == slice->last_float_atomic);
+        ticks = max_u64(ticks, waits * config->l2_float_atomic_clocks * TICKS_PER_CYCLE);
+        slice->last_float_atomic = first;
+    }
     return ticks * config->core_mhz / config->l2_mhz;
 }
 
@@ -212,7 +219,7 @@ static void serve(struct model *model, struct event *event)
         return;
     queue_pop(&slice->arrived);
     if (packet->kind != PACKET_READ || !shares_access(model, slice, packet))
-        port_occupy(&slice->port, model->now, service_ticks(model->config, packet));
+        port_occupy(&slice->port, model->now, service_ticks(model->config, slice, packet));
     if (!packet->awaited)
         reply(model, slice, packet, packet->kind == PACKET_ATOMIC ? port_free_cycle(&slice->port) : model->now, false);
     wake(model, slice, model->now);

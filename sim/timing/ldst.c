@@ -80,6 +80,7 @@ static struct packet *packet_for(struct model *model, const struct sm *sm, const
         packet_create(model, kind, request->address, request->sectors, sm->index, operation->instruction->pc);
     packet->rounds = request->rounds;
     packet->bytes = request->bytes;
+    packet->is_float = operation->is_float;
     packet->returns_data = operation->instruction->result_count;
     return packet;
 }

@@ -91,7 +91,7 @@ struct operation {
     uint64_t warp_number; /* the slot may have a new warp by the time that replies come */
     const struct machine_instruction *instruction;
     enum op_kind kind;
-    bool skips_l1, is_read_only, is_copy;
+    bool skips_l1, is_read_only, is_copy, is_float;
     uint32_t shared_passes, shared_conflicts, l1_passes, address_ticks;
     uint32_t texture_ticks, texture_delay; /* in the texture unit, and after the data has come */
     uint32_t requests_sent, awaited;
@@ -124,7 +124,7 @@ struct packet {
     sector_mask sectors;
     enum packet_kind kind : 8;
     enum fill_target fills : 8;
-    bool returns_data, lacks_copy;
+    bool returns_data, lacks_copy, is_float;
     uint16_t rounds, bytes;
     uint32_t source;  /* SM, or slice */
     uint32_t slice;   /* that an SM has sent it to */
@@ -163,7 +163,8 @@ struct slice {
     struct port port;
     struct misses misses;
     struct cache *cache;
-    struct channel *congested; /* has too many of our write-backs waiting */
+    struct channel *congested;  /* has too many of our write-backs waiting */
+    uint64_t last_float_atomic; /* the address of its first sector */
     struct recent_read recent[RECENT_READS];
 };
 

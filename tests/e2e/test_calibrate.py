@@ -54,6 +54,7 @@ MEMORY_FIGURES = {
     "interconnect.sending": ("50%", 0),
     "l2.far_latency": ("300", 0.2),
     "l2.width": ("24B", 0.1),
+    "l2.float_atomic_clocks": ("40", 0.1),
     "dram.latency": ("200ns", 0.1),
     "dram.refresh": ("20%", 0.15),
     "block.interval": ("20", 0),
@@ -69,7 +70,7 @@ BENCHMARKS = """cycle; fp32 latency; fp32 rate; multiply; fp64 latency; fp64 rat
 inner loop for; fence latency; shared latency; shared load 8B; shared maximum of; shared increment of;
 shared float add latency; constant load of 8; L1 latency; L1 load 16B of; L1 load at stride 33; read after;
 texture latency; texture of floats; L2 latency; L2 load 16B; L2 store 16B by one; DRAM latency; DRAM read;
-blocks of 1 warp; lone blocks of; upload; download; launch call"""
+atomic on one float by a lane; blocks of 1 warp; lone blocks of; upload; download; launch call"""
 
 
 def figures_in(text):
