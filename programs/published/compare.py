@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 import statistics
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -114,7 +113,7 @@ def plot(results: list[Result], picture: Path) -> None:
     for family, members in by_family(results).items():
         script += f"""
             set title "{family}: mean error {mean_error(members)}"
-            plot "+" using 1:(0.85 * $1):(1.15 * $1) with filledcurves color "#d8d8d8" title "within 15%", \\
+            plot "+" using 1:(0.85 * $1):(1.15 * $1) with filledcurves linecolor "#d8d8d8" title "within 15%", \\
                 "-" with points pointtype 7 pointsize 0.7 linecolor "#0072b2" title "a rate", \\
                 "-" with points pointtype 9 pointsize 0.9 linecolor "#d55e00" title "a latency"
         """.rstrip(" ")
@@ -135,8 +134,8 @@ def rewrite(page: Path, sections: dict[str, str]) -> None:
     """Each goes between <!-- NAME --> and <!-- end -->."""
     text = page.read_text()
     for name, contents in sections.items():
-        before, _, after = re.split(rf"(?<=<!-- {name} -->\n)(.*?)(?=<!-- end -->)", text, flags=re.DOTALL)
-        text = f"{before}\n{contents}\n{after}"
+        start = text.index(f"<!-- {name} -->")
+        text = f"{text[:start]}<!-- {name} -->\n\n{contents}\n{text[text.index('<!-- end -->', start) :]}"
     write_whole(page, text.encode())
 
 
