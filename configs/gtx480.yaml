@@ -40,6 +40,7 @@ sm:
   independent_threads: false   # estimated
   branch_latency: 14           # estimated
   barrier_latency: 20          # estimated
+  reconvergence_markers: 1     # estimated: one instruction marks where lanes will meet
 
 block:
   max_threads: 1024            # [OCC]

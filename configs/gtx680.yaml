@@ -40,6 +40,7 @@ sm:
   branch_latency: 14           # estimated
   barrier_latency: 25          # estimated
   subroutine_latency: 330      # [FIT] divisions and roots on a K40m
+  reconvergence_markers: 1     # estimated: one instruction marks where lanes will meet
 
 block:
   max_threads: 1024            # [OCC]

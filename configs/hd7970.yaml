@@ -41,6 +41,7 @@ sm:
   branch_latency: 20           # [CLRX] where [AMD] has 16
   barrier_latency: 16          # estimated
   integer_mad: false           # [CLP] a multiply-add takes as long as a multiply and an add
+  reconvergence_markers: 2     # estimated: the lane mask is saved and restored
 
 block:
   max_threads: 1024            # estimated: the hardware's limit; AMD's OpenCL stops at 256

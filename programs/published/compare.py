@@ -99,8 +99,8 @@ def convergence(usual: list[Result], larger: list[Result]) -> str:
         }
         name = max(changes, key=lambda name: abs(changes[name]))
         mean = f"{statistics.mean(map(abs, changes.values())):.1%}"
-        rows.append([family, mean, f"{percent(changes[name])}: {name}", mean_error(after)])
-    return table(["Family", "Mean change", "Largest change", "Mean error at that size"], rows)
+        rows.append([family, mean, f"{percent(changes[name])}: {name}"])
+    return table(["Family", "Mean change", "Largest change"], rows)
 
 
 def plot(results: list[Result], picture: Path) -> None:

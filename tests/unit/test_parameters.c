@@ -54,7 +54,7 @@ struct suite {
     struct config chips[COUNT_OF(families)], queue_config;
     struct queue *queue;
     uint64_t host_time;
-    uint32_t refused, finished;
+    struct diag refusal; /* the latest */
 };
 
 /* What a key can change. */
@@ -123,14 +123,13 @@ static struct effect run_checked(struct suite *suite, const struct config *confi
     if (effect.is_refused) {
         if ((diag.kind != DIAG_BAD_LAUNCH && diag.kind != DIAG_NO_MEMORY) || !names_a_key(diag.message))
             fail_on(config, probe, diag.message);
-        suite->refused++;
+        suite->refusal = diag;
     } else {
         if (memcmp(output, suite->expected[probe - probes], BUFFER_BYTES) != 0)
             fail_on(config, probe, "the results differ");
         if (!stalls_add_up(config, &result))
             fail_on(config, probe, "the stalls do not add up to the cycles");
         effect = (struct effect){false, result.total.counters[CTR_cycles], result.note_count};
-        suite->finished++;
     }
     device_destroy(device);
     return effect;
@@ -202,22 +201,39 @@ static uint64_t random_value(const struct config_field *field, uint64_t *seed)
     }
 }
 
+/* Gives the keys that a refusal names their usual values. False if none could change. */
+static bool take_advice(struct config *config, const struct config *usual, const char *refusal)
+{
+    bool changed = false;
+    for (const struct config_field *field = config_fields; field < config_fields + CONFIG_FIELD_COUNT; field++)
+        if (strstr(refusal, field->key) && field_value(config, field) != field_value(usual, field))
+            changed |= try_value(config, field, field_value(usual, field));
+    return changed;
+}
+
+/* Half of them are too small for their launch at first. Nearly all take it once the cause that they name is undone. */
 static void random_configs_keep_results(void **state)
 {
     struct suite *suite = *state;
     const char *asked = getenv("SIMTLAB_CONFIGS");
-    uint64_t count = asked ? strtoull(asked, NULL, 10) : USUAL_RANDOM_CONFIGS;
-    suite->refused = suite->finished = 0;
+    uint64_t count = asked ? strtoull(asked, NULL, 10) : USUAL_RANDOM_CONFIGS, refusals = 0, finished = 0;
     for (uint64_t number = 0; number < count; number++) {
         uint64_t seed = number;
-        struct config config = suite->chips[next_random(&seed) % COUNT_OF(families)];
+        const struct config *usual = &suite->chips[next_random(&seed) % COUNT_OF(families)];
+        struct config config = *usual;
         for (uint64_t changes = next_random(&seed) % (2 * CONFIG_FIELD_COUNT); changes--;) {
             const struct config_field *field = &config_fields[next_random(&seed) % CONFIG_FIELD_COUNT];
             try_value(&config, field, random_value(field, &seed));
         }
-        run_checked(suite, &config, &probes[number % COUNT_OF(probes)]);
+        bool is_refused;
+        do {
+            is_refused = run_checked(suite, &config, &probes[number % COUNT_OF(probes)]).is_refused;
+            refusals += is_refused;
+        } while (is_refused && take_advice(&config, usual, suite->refusal.message));
+        finished += !is_refused;
     }
-    assert_true(suite->refused > 0 && suite->finished > count / 4);
+    assert_in_range(finished, count * 3 / 4, count);
+    assert_true(refusals > count / 10);
 }
 
 static void halved_and_doubled_keys_keep_results(void **state)
