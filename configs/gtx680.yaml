@@ -166,3 +166,6 @@ dram:
   ecc: false                   # estimated
   ecc_cost: 14%                # [BAB] a K40c copies at 220 GB/s without ECC and 194 with it
   row_interval: 3.5ns          # [FIT] strided writes
+texture:
+  latency: 80                  # [PPT] a hit takes 112 cycles in all on a K40m
+  read_only: true              # [ZH] read-only loads go through the texture cache

@@ -2,7 +2,7 @@
 // No result depends on the order of threads. `make parameters-ptx` compiles them.
 #include <cuda_pipeline_primitives.h>
 
-#define KERNEL(name) extern "C" __global__ void name(unsigned *out, const unsigned *in)
+#define KERNEL(name) extern "C" __global__ void name(unsigned *out, const unsigned *in, cudaTextureObject_t texture)
 #define LOOP(i, count) _Pragma("unroll 1") for (unsigned i = 0; i < (count); i++)
 #define UNROLLED(i, count) _Pragma("unroll") for (unsigned i = 0; i < (count); i++)
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
@@ -52,6 +52,11 @@ KERNEL(shared_memory)
     atomicAdd(&words[t / 4], sum);
     atomicAdd(&words[t / 8], 1);
     __syncthreads();
+    words[512 + t] = 0;
+    __syncthreads();
+    atomicAdd((float *)&words[512 + t / 4], 1.0f);
+    __syncthreads();
+    words[t] += words[512 + t];
     out[THREAD] = words[t];
 }
 
@@ -80,6 +85,23 @@ KERNEL(scatter)
         sum += in[in[THREAD + i] % 16384] + __ldg(&in[(THREAD * 8 + i) % 2048]) + out[mine];
         out[mine + i] = sum;
     }
+}
+
+KERNEL(textures)
+{
+    unsigned sum = 0;
+    LOOP(i, 3) sum += tex1Dfetch<unsigned>(texture, (THREAD + sum) % 256);
+    out[THREAD] = sum + __ldg(&in[sum % 256]);
+}
+
+// Every warp reads the same lines past L1, and then reads back what it has stored.
+KERNEL(rereads)
+{
+    unsigned sum = 0;
+    UNROLLED(i, 4) sum += __ldcg(&in[threadIdx.x % 32 + 32 * i]);
+    out[THREAD] = sum;
+    __syncthreads();
+    out[8192 + THREAD] = out[THREAD ^ 1];
 }
 
 KERNEL(local_arrays)

@@ -10,6 +10,7 @@
 #include "sim/config/value.h"
 #include "sim/device/device.h"
 #include "sim/file.h"
+#include "sim/texture/image.h"
 #include "tests/unit/support.h"
 
 enum { USUAL_RANDOM_CONFIGS = 200, MAX_FILE_BYTES = 1 << 20, BUFFER_BYTES = 64 << 10, MAX_CHANGES = 8 };
@@ -27,6 +28,8 @@ static const struct probe {
     {"scatter", 4, .threads = 128},
     {"stream", 8, .threads = 256},
     {"tiny", 40, .threads = 64, .shared_bytes = 6500},
+    {"rereads", 4, .threads = 256},
+    {"textures", 2, .threads = 128},
     {"constants", 2, .threads = 64},
     {"atomics", 3, .threads = 96},
     {"local_arrays", 2, .threads = 160},
@@ -36,7 +39,7 @@ static const struct probe {
     {"tiny", 5, .threads = 1024, .shared_bytes = 30 << 10, .spare_bytes = 1 << 20},
 };
 
-static const char *const families[] = {"fermi", "kepler", "gcn", "h100"};
+static const char *const families[] = {"h100", "fermi", "kepler", "gcn"};
 
 /* So that small kernels fill the chip. */
 static const char *const miniature[][2] = {
@@ -47,8 +50,7 @@ static const char *const miniature[][2] = {
 };
 
 struct suite {
-    char *ptx;
-    size_t ptx_size;
+    char *ptx[COUNT_OF(probes)];
     uint32_t input[BUFFER_BYTES / 4];
     uint32_t expected[COUNT_OF(probes)][BUFFER_BYTES / 4]; /* from functional mode, which has no timing to go wrong */
     struct config chips[COUNT_OF(families)], queue_config;
@@ -74,23 +76,42 @@ static bool count_report(void *reports, const struct launch_progress *progress)
     return ++*(uint32_t *)reports < MAX_REPORTS;
 }
 
+/* The output, the input, and a texture of the input's words. */
+static bool make_arguments(const struct suite *suite, struct device *device, uint64_t arguments[3], struct diag *diag)
+{
+    if (!device_alloc(device, "out", BUFFER_BYTES, &arguments[0], diag) ||
+        !device_alloc(device, "in", BUFFER_BYTES, &arguments[1], diag) ||
+        !device_alloc(device, "texture", sizeof(struct image), &arguments[2], diag))
+        return false;
+    struct image texture = {.tag = TEXTURE_TAG,
+                            .shape = SHAPE_BUFFER,
+                            .type = TYPE_u32,
+                            .channels = 1,
+                            .address = arguments[1],
+                            .layout = {BUFFER_BYTES, {BUFFER_BYTES / 4, 1, 1}, .slices = 1, .texel_bytes = 4},
+                            .layers = 1,
+                            .levels = 1,
+                            .axes = 1};
+    return device_write(device, arguments[1], suite->input, BUFFER_BYTES, diag) &&
+           device_write(device, arguments[2], &texture, sizeof texture, diag);
+}
+
 /* `output` is valid until the device is destroyed. */
 static bool launch_probe(const struct suite *suite, struct device *device, const struct probe *probe,
                          struct launch_result *result, const void **output, struct diag *diag)
 {
-    uint64_t buffers[2], spare;
-    struct loaded_module *module = device_load(device, "kernels.ptx", suite->ptx, suite->ptx_size, diag);
+    uint64_t arguments[3], spare;
+    const char *ptx = suite->ptx[probe - probes];
+    struct loaded_module *module = device_load(device, "kernels.ptx", ptx, strlen(ptx), diag);
     struct launch launch = {module ? module_kernel(module, probe->kernel, true, diag) : NULL,
                             {probe->blocks, 1, 1},
                             {probe->threads, 1, 1},
                             probe->shared_bytes,
-                            .params = buffers};
-    return launch.kernel && device_alloc(device, "out", BUFFER_BYTES, &buffers[0], diag) &&
-           device_alloc(device, "in", BUFFER_BYTES, &buffers[1], diag) &&
+                            .params = arguments};
+    return launch.kernel && make_arguments(suite, device, arguments, diag) &&
            (!probe->spare_bytes || device_alloc(device, "spare", probe->spare_bytes, &spare, diag)) &&
-           device_write(device, buffers[1], suite->input, BUFFER_BYTES, diag) &&
            device_launch(device, &launch, result, diag) &&
-           (*output = device_map(device, buffers[0], BUFFER_BYTES, diag));
+           (*output = device_map(device, arguments[0], BUFFER_BYTES, diag));
 }
 
 static bool names_a_key(const char *message)
@@ -321,6 +342,18 @@ static void every_key_affects_some_kernel(void **state)
     assert_int_equal(left, 0);
 }
 
+/* The file's declarations and one kernel. Parsing all of it for each launch would be most of the test's time. */
+static char *extract_kernel(const char *ptx, const char *kernel)
+{
+    char opening[64], *extract = NULL;
+    snprintf(opening, sizeof opening, ".entry %s(", kernel);
+    const char *start = strstr(ptx, opening);
+    assert_non_null(start);
+    assert_true(asprintf(&extract, "%.*s%.*s\n}\n", (int)(strstr(ptx, ".visible .entry") - ptx), ptx,
+                         (int)(strstr(start, "\n}\n") - start), start) > 0);
+    return extract;
+}
+
 static int prepare(void **state)
 {
     struct diag diag;
@@ -329,8 +362,12 @@ static int prepare(void **state)
     const char *source = getenv("SIMTLAB_SOURCE");
     char path[4096];
     snprintf(path, sizeof path, "%s/tests/parameters/kernels.ptx", source ? source : ".");
-    suite->ptx = file_read(path, MAX_FILE_BYTES, &suite->ptx_size, &diag);
-    assert_non_null(suite->ptx);
+    size_t size;
+    char *ptx = file_read(path, MAX_FILE_BYTES, &size, &diag);
+    assert_non_null(ptx);
+    for (size_t p = 0; p < COUNT_OF(probes); p++)
+        suite->ptx[p] = extract_kernel(ptx, probes[p].kernel);
+    free(ptx);
     for (size_t i = 0; i < COUNT_OF(suite->input); i++)
         suite->input[i] = (uint32_t)scramble(i + 1);
     for (size_t i = 0; i < COUNT_OF(families); i++)
