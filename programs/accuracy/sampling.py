@@ -71,6 +71,7 @@ def main() -> None:
     options = parser.parse_args()
     cases = [(config, target) for config, targets in BENCHMARKS.items() for target in targets]
     cases += [("gtx480", ["--", program]) for program in options.programs]
+    cases.sort(key=lambda case: case[0])
     print("| Chip | Kernel | Blocks | Timed | Error in cycles |\n|---|---|---|---|---|")
     errors = [abs(each) for config, target in cases for each in compare(options.simtlab, config, target, options.waves)]
     print(

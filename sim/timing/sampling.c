@@ -155,18 +155,21 @@ static void extend_stalls(const struct timed_launch *launch, uint32_t no_pc, uin
     launch->tallies[no_pc].stalls[STALL_idle] += left;
 }
 
-/* Blocks may differ in length, so the rest is weighed by its instructions; but those of a loop that waits mean little.
- */
+/* If blocks differ in length, the rest is weighed by its instructions; but those of a loop that waits mean little. */
 double sample_extrapolate(const struct timed_launch *launch, uint64_t blocks, uint64_t instructions)
 {
+    const double same_length = 0.02;
     const struct sample *sample = launch->sample;
+    const struct run *run = launch->run;
     uint32_t no_pc = launch->machine->program->size;
-    double by_blocks = (double)blocks / (double)sample->steady_blocks;
-    double by_instructions = (double)instructions / (double)sample->steady_instructions;
-    double factor = may_spin(launch->grid->code) ? by_blocks : by_instructions;
+    double sampled_length = (double)(run->warp_instructions - instructions) / (double)(run->blocks_done - blocks);
+    double unevenness = (double)instructions / (double)blocks / sampled_length;
+    double factor = fabs(unevenness - 1) < same_length || may_spin(launch->grid->code)
+                        ? (double)blocks / (double)sample->steady_blocks
+                        : (double)instructions / (double)sample->steady_instructions;
     for (uint32_t pc = 0; pc <= no_pc; pc++)
         for (uint32_t i = 0; i < CTR_COUNT; i++)
             launch->tallies[pc].counters[i] += scaled(sample->steady[pc].counters[i], factor);
     extend_stalls(launch, no_pc, scaled(sample->steady[no_pc].counters[CTR_cycles], factor));
-    return by_instructions / by_blocks;
+    return unevenness;
 }

@@ -41,7 +41,7 @@ struct timed_launch {
 bool run_timed(const struct timed_launch *launch);
 
 /* A sampled launch ends with blocks left, from the run's next_block on. Once those have run, this adds an estimate for
- * them to the tallies. Returns their instructions per block, as a multiple of the steady waves'. */
+ * them to the tallies. Returns their instructions per block, as a multiple of the sampled ones'. */
 double sample_extrapolate(const struct timed_launch *launch, uint64_t blocks, uint64_t instructions);
 
 #endif
