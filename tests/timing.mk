@@ -1,4 +1,4 @@
-E2E_TESTS += tests/e2e/test_threads.py tests/e2e/test_partial_timing.py
+E2E_TESTS += tests/e2e/test_threads.py tests/e2e/test_partial_timing.py tests/e2e/test_machine.py
 
 # Builds simtlab again under ThreadSanitizer, and runs the tests of both modes' host threads with it.
 check-threads:

@@ -7,6 +7,8 @@ enum {
     SPARE_REGISTERS = 4,  /* a stack pointer, and what alignment wastes */
     CALL_REGISTERS = 8,   /* a call's arguments and return address */
     ROOM_TO_SCHEDULE = 2, /* what an assembler gives up warps for, beyond its needs */
+    ROOM_TO_REMAKE = 6, /* what it makes values again for */
+    USUAL_REGISTERS = 40, /* below this, it does not trouble to */
     FEWEST_WORDS = 8,     /* below this, no spill leaves room for an instruction's operands */
     MAX_SPILL_ROUNDS = 4,
 };
@@ -83,11 +85,19 @@ static void publish_routine(const struct lowering *lowering)
         *LIST_ADD(lowering->arena, machine->code) = lowering->code.items[i];
 }
 
+static struct liveness lighten(struct lowering *lowering, uint32_t most_words)
+{
+    struct liveness liveness = find_lifetimes(lowering);
+    bool is_changed = liveness.peak_weight > most_words && !lowering->routine->function->is_debug &&
+                      spill_values(lowering, &liveness, most_words, false);
+    return is_changed ? find_lifetimes(lowering) : liveness;
+}
+
 /* Returns the words that it keeps in registers. */
 static uint32_t finish_routine(struct lowering *lowering, struct liveness liveness, uint32_t most_words, bool may_spill)
 {
     for (uint32_t round = 0; may_spill && round < MAX_SPILL_ROUNDS && liveness.peak_weight > most_words &&
-                             spill_values(lowering, &liveness, most_words);
+                             spill_values(lowering, &liveness, most_words, true);
          round++)
         liveness = find_lifetimes(lowering);
     schedule_spans(lowering, &liveness, most_words);
@@ -126,16 +136,17 @@ struct machine *machine_build(struct arena *arena, const struct program *program
     struct lowering *lowerings = ARENA_NEW(arena, struct lowering, program->routines.count);
     struct liveness *unscheduled = ARENA_NEW(arena, struct liveness, program->routines.count);
     uint32_t spare = SPARE_REGISTERS + (program->routines.count > 1 ? CALL_REGISTERS : 0), needed = 0, used = 0;
+    uint32_t limit = register_limit(config, kernel, most_registers), known = kernel->assembled_registers;
+    uint32_t wanted = min_u64(limit, known ? known : kernel->min_blocks ? limit : same_occupancy(config, USUAL_REGISTERS));
     machine->program = program;
     machine->sites = ARENA_NEW(arena, struct machine_site, program->size);
     for (uint32_t r = 0; r < program->routines.count; r++) {
         lowerings[r] = (struct lowering){arena, config, &program->routines.items[r], .machine = machine};
         expand_routine(&lowerings[r]);
-        unscheduled[r] = find_lifetimes(&lowerings[r]);
+        unscheduled[r] = lighten(&lowerings[r], max_u64(wanted, spare + ROOM_TO_REMAKE + FEWEST_WORDS) - spare - ROOM_TO_REMAKE);
         needed = max_u64(needed, unscheduled[r].peak_weight + spare);
     }
     /* A count from NVIDIA's assembler is also proof that so many are enough. */
-    uint32_t limit = register_limit(config, kernel, most_registers), known = kernel->assembled_registers;
     uint32_t target = min_u64(limit, known                ? known
                                      : kernel->min_blocks ? limit
                                                           : same_occupancy(config, needed + ROOM_TO_SCHEDULE));

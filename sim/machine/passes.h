@@ -122,7 +122,7 @@ void allocate_registers(struct lowering *lowering, const struct lifetime *lifeti
 /* schedule.c: nothing is moved to where more than `most_words` would be live. */
 void schedule_spans(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words);
 
-/* spill.c: false if nothing more can be spilled. */
-bool spill_values(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words);
+/* spill.c: false if it changed nothing. Without `may_store` it only takes values that can be made again. */
+bool spill_values(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words, bool may_store);
 
 #endif

@@ -1,5 +1,6 @@
 /* Reorders a region so that loads start early and independent work fills latencies, as an assembler does.
  * Moving a result up keeps it in a register for longer, so it is done only while registers are left. */
+#include <stdlib.h>
 #include "isa/bits.h"
 #include "sim/machine/passes.h"
 
@@ -24,7 +25,7 @@ struct readers {
 struct scheduling {
     const struct lowering *lowering;
     const struct liveness *liveness;
-    int32_t most_words;
+    int32_t most_words;   /* in this span */
     struct readers *readers; /* by value */
     struct entry *entries;
 };
@@ -253,7 +254,7 @@ static void schedule_span(struct scheduling *scheduling, const struct span *span
 
 void schedule_spans(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words)
 {
-    struct scheduling scheduling = {lowering, liveness, (int32_t)most_words,
+    struct scheduling scheduling = {lowering, liveness, (int32_t)most_words - (getenv("XR") ? atoi(getenv("XR")) : 0),
                                     .readers = ARENA_NEW(lowering->arena, struct readers, lowering->values.count)};
     for (uint32_t s = 0; s < lowering->spans.count; s++)
         schedule_span(&scheduling, &lowering->spans.items[s]);

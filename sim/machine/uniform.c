@@ -145,9 +145,23 @@ static bool narrow_scalar_work(struct lowering *lowering, bool *in_lanes)
     return changed;
 }
 
+/* A global access takes its address and its data from the lanes' own registers. */
+static void keep_accesses_in_lanes(const struct lowering *lowering, bool *in_lanes)
+{
+    for (const struct node *node = lowering->nodes; node < lowering->nodes + lowering->routine->function->code.count; node++) {
+        enum space space = node->instruction->space;
+        if (!has_address(node->instruction) || (space != SPACE_GLOBAL && space != SPACE_GENERIC))
+            continue;
+        for (uint32_t i = 0; i < node->source_count; i++)
+            in_lanes[node->sources[i]] = true;
+    }
+}
+
 void find_scalar_work(struct lowering *lowering)
 {
     bool *in_lanes = ARENA_NEW(lowering->arena, bool, lowering->values.count);
+    if (!lowering->config->scalar_unit)
+        keep_accesses_in_lanes(lowering, in_lanes);
     for (uint32_t pass = 0; pass < MAX_PASSES && narrow_scalar_work(lowering, in_lanes); pass++)
         continue;
     for (uint32_t v = 0; v < lowering->values.count; v++)
