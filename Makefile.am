@@ -46,6 +46,7 @@ include frontend/sweep/local.mk
 include frontend/view/local.mk
 include sim/plugin/local.mk
 include programs/local.mk
+include programs/accuracy/local.mk
 include programs/opencl/local.mk
 include programs/published/local.mk
 include scripts/local.mk

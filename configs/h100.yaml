@@ -143,6 +143,7 @@ shared.bank_width: 4B             # estimated
 shared.interleave: 4B             # estimated
 constant.size: 64KiB              # [MT4G] the second of two levels; the model has one
 constant.line: 64B                # [MT4G]
+constant.fetch: 4                 # [H100] a walk through cold constants waits about 200 cycles a line, and DRAM takes 700
 constant.ways: 4                  # estimated
 l1.size: 28KiB                    # estimated: what shared memory leaves of 256 KiB
 l1.takes_unused_shared: true      # estimated

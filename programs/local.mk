@@ -53,22 +53,4 @@ bench: simtlab$(EXEEXT) programs/bench/simtlab_host$(EXEEXT) programs/bench/cl_h
 bench-check: simtlab$(EXEEXT) programs/bench/cl_host$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/programs/bench/check.py .
 
-# `make accuracy` needs nvcc, and rewrites the tables of docs/accuracy.md. With -j, programs run side by side.
-accuracy_workloads = $(basename $(notdir $(wildcard $(srcdir)/programs/accuracy/workloads/*.cu)))
-accuracy_groups = dram arithmetic control shared caches local cold host
-ACCURACY_NVCC = $(NVCC) -O3 -lineinfo -cudart shared -gencode 'arch=compute_90,code=[sm_90,compute_90]'
-EXTRA_DIST += programs/accuracy
-
-accuracy: $(accuracy_workloads:%=accuracy-runs/%.json) $(accuracy_groups:%=accuracy-runs/%.csv)
-	$(PYTHON) -B $(srcdir)/programs/accuracy/tables.py accuracy-runs $(srcdir)/docs/accuracy.md
-accuracy-runs/%.bin: $(srcdir)/programs/accuracy/workloads/%.cu
-	$(MKDIR_P) accuracy-runs && $(ACCURACY_NVCC) $< -o $@
-accuracy-runs/microbenchmarks.bin: $(srcdir)/programs/accuracy/microbenchmarks.cu
-	$(MKDIR_P) accuracy-runs && $(ACCURACY_NVCC) --extended-lambda $< -o $@
-accuracy-runs/%.json: accuracy-runs/%.bin all
-	./simtlab run --quiet --config h100 --cold-caches --stats $@ -- $< >/dev/null
-accuracy-runs/%.csv: accuracy-runs/microbenchmarks.bin all
-	./simtlab run --quiet --config h100 $(if $(filter cold,$*),--cold-caches) --stats $@.json -- $< $* >$@
-
-.PRECIOUS: accuracy-runs/%.bin
-.PHONY: examples-ptx examples-data bench accuracy bench-check
+.PHONY: examples-ptx examples-data bench bench-check

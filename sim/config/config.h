@@ -52,7 +52,7 @@ struct config {
     uint64_t scalar_latency, ldst_lanes, ldst_queue;
     uint64_t shared_size, shared_unit, shared_reserved, shared_banks, shared_bank_width, shared_interleave;
     uint64_t shared_pairs, shared_latency, shared_conflict_latency, shared_atomic_passes;
-    uint64_t constant_size, constant_line, constant_ways, constant_latency;
+    uint64_t constant_size, constant_line, constant_ways, constant_latency, constant_fetch;
     uint64_t l1_size, l1_takes_unused_shared, l1_line, l1_fill, l1_ways, l1_indexing, l1_replacement, l1_bypass;
     uint64_t l1_lookups, l1_store_evicts, l1_keeps_local, l1_latency, l1_mshrs, l1_write_slots;
     uint64_t link_latency, link_width, link_sending, link_header, link_spread;

@@ -7,10 +7,11 @@ enum {
     SPARE_REGISTERS = 4,  /* a stack pointer, and what alignment wastes */
     CALL_REGISTERS = 8,   /* a call's arguments and return address */
     ROOM_TO_SCHEDULE = 2, /* what an assembler gives up warps for, beyond its needs */
-    ROOM_TO_REMAKE = 6, /* what it makes values again for */
+    ROOM_TO_REMAKE = 6,   /* what it makes values again for */
     USUAL_REGISTERS = 40, /* below this, it does not trouble to */
     FEWEST_WORDS = 8,     /* below this, no spill leaves room for an instruction's operands */
     MAX_SPILL_ROUNDS = 4,
+    SCHEDULING_PASSES = 2,
 };
 
 const char *const unit_names[UNIT_COUNT] = {"fp32",   "int",    "multiply", "shift",    "convert", "fp64",    "sfu",
@@ -100,8 +101,12 @@ static uint32_t finish_routine(struct lowering *lowering, struct liveness livene
                              spill_values(lowering, &liveness, most_words, true);
          round++)
         liveness = find_lifetimes(lowering);
-    schedule_spans(lowering, &liveness, most_words);
-    liveness = find_lifetimes(lowering);
+    for (uint32_t pass = 0; pass < SCHEDULING_PASSES; pass++) {
+        bool may_go_further = schedule_spans(lowering, &liveness, most_words, pass == 0);
+        liveness = find_lifetimes(lowering);
+        if (!may_go_further)
+            break;
+    }
     allocate_registers(lowering, liveness.registers);
     publish_routine(lowering);
     return liveness.peak_weight;
@@ -137,13 +142,16 @@ struct machine *machine_build(struct arena *arena, const struct program *program
     struct liveness *unscheduled = ARENA_NEW(arena, struct liveness, program->routines.count);
     uint32_t spare = SPARE_REGISTERS + (program->routines.count > 1 ? CALL_REGISTERS : 0), needed = 0, used = 0;
     uint32_t limit = register_limit(config, kernel, most_registers), known = kernel->assembled_registers;
-    uint32_t wanted = min_u64(limit, known ? known : kernel->min_blocks ? limit : same_occupancy(config, USUAL_REGISTERS));
+    uint32_t wanted = min_u64(limit, known                ? known
+                                     : kernel->min_blocks ? limit
+                                                          : same_occupancy(config, USUAL_REGISTERS));
     machine->program = program;
     machine->sites = ARENA_NEW(arena, struct machine_site, program->size);
     for (uint32_t r = 0; r < program->routines.count; r++) {
         lowerings[r] = (struct lowering){arena, config, &program->routines.items[r], .machine = machine};
         expand_routine(&lowerings[r]);
-        unscheduled[r] = lighten(&lowerings[r], max_u64(wanted, spare + ROOM_TO_REMAKE + FEWEST_WORDS) - spare - ROOM_TO_REMAKE);
+        unscheduled[r] =
+            lighten(&lowerings[r], max_u64(wanted, spare + ROOM_TO_REMAKE + FEWEST_WORDS) - spare - ROOM_TO_REMAKE);
         needed = max_u64(needed, unscheduled[r].peak_weight + spare);
     }
     /* A count from NVIDIA's assembler is also proof that so many are enough. */

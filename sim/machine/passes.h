@@ -119,8 +119,10 @@ void unroll_loop(struct lowering *lowering);
 struct liveness find_lifetimes(struct lowering *lowering);
 void allocate_registers(struct lowering *lowering, const struct lifetime *lifetimes);
 
-/* schedule.c: nothing is moved to where more than `most_words` would be live. */
-void schedule_spans(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words);
+/* schedule.c: nothing is moved to where more than `most_words` would be live. Returns whether a load moved as far as
+ * one pass can take it. */
+bool schedule_spans(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words,
+                    bool is_first_pass);
 
 /* spill.c: false if it changed nothing. Without `may_store` it only takes values that can be made again. */
 bool spill_values(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words, bool may_store);

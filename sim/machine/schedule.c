@@ -1,10 +1,14 @@
 /* Reorders a region so that loads start early and independent work fills latencies, as an assembler does.
  * Moving a result up keeps it in a register for longer, so it is done only while registers are left. */
-#include <stdlib.h>
 #include "isa/bits.h"
 #include "sim/machine/passes.h"
 
 enum { WINDOW = 64, ASSUMED_GLOBAL_LATENCY = 300 };
+
+enum {
+    HELD_WORDS = 4, /* addresses and data that accesses in flight have yet to read */
+    LEAST_ROOM = 2, /* an assembler that is short of registers reorders and recomputes to find so many */
+};
 
 /* Bit d of a mask is the instruction d + 1 places earlier. */
 struct entry {
@@ -25,9 +29,10 @@ struct readers {
 struct scheduling {
     const struct lowering *lowering;
     const struct liveness *liveness;
-    int32_t most_words;   /* in this span */
+    int32_t most_words, least_room, most_in_span;
     struct readers *readers; /* by value */
     struct entry *entries;
+    bool was_held_back; /* a load, by the window */
 };
 
 static bool overlap(const uint32_t *a, uint32_t a_count, const uint32_t *b, uint32_t b_count)
@@ -89,7 +94,9 @@ static uint32_t latency_of(const struct lowering *lowering, const struct machine
     const struct config *config = lowering->config;
     if (instruction->unit < ARITHMETIC_UNITS) {
         bool sets_predicate = instruction->result_count && !lowering->values.items[instruction->results[0]].words;
-        return config->units[instruction->unit].latency + (sets_predicate ? config->guard_latency : 0);
+        return config->units[instruction->unit].latency *
+                   (instruction->unit == UNIT_MULTIPLY ? 1 + instruction->repeats : 1) +
+               (sets_predicate ? config->guard_latency : 0);
     }
     if (instruction->unit == UNIT_SCALAR)
         return config->scalar_latency;
@@ -158,9 +165,13 @@ static uint64_t start_time(const struct entry *entries, uint32_t i, uint64_t now
 
 static void find_last_readers(struct scheduling *scheduling, const struct span *span, uint32_t count)
 {
+    scheduling->most_in_span = scheduling->most_words;
     for (uint32_t i = 0; i < count; i++) {
         const struct machine_instruction *instruction = &scheduling->entries[i].instruction;
-        scheduling->entries[i].live_words = scheduling->liveness->weight[2 * (span->first + i) + 1];
+        int32_t live_words = scheduling->entries[i].live_words =
+            scheduling->liveness->weight[2 * (span->first + i) + 1];
+        if (live_words + scheduling->least_room > scheduling->most_in_span)
+            scheduling->most_in_span = live_words + scheduling->least_room;
         for (uint32_t s = 0; s < instruction->source_count; s++) {
             uint32_t value = instruction->sources[s];
             if (scheduling->liveness->registers[value].end < 2 * (span->first + count) - 1)
@@ -192,7 +203,7 @@ static uint32_t choose(const struct scheduling *scheduling, uint32_t first, uint
         uint64_t start = start_time(entries, i, now);
         if (start < best_start || (start == best_start && entries[i].height > entries[best].height)) {
             int32_t words = growth(scheduling, &entries[i]);
-            if (words <= 0 || passed_words + words <= scheduling->most_words) {
+            if (words <= 0 || passed_words + words <= scheduling->most_in_span) {
                 best = i;
                 best_start = start;
             }
@@ -247,15 +258,18 @@ static void schedule_span(struct scheduling *scheduling, const struct span *span
         uint32_t next = choose(scheduling, first, min_u64(count, first + WINDOW), now);
         now = start_time(entries, next, now) + 1;
         entries[next].done_at = now - 1 + entries[next].latency;
+        scheduling->was_held_back |= is_far_load(&entries[next]) && next >= WINDOW && next - first > WINDOW / 2;
         move_up(scheduling, first, next);
         code[placed] = entries[next].instruction;
     }
 }
 
-void schedule_spans(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words)
+bool schedule_spans(struct lowering *lowering, const struct liveness *liveness, uint32_t most_words, bool is_first_pass)
 {
-    struct scheduling scheduling = {lowering, liveness, (int32_t)most_words - (getenv("XR") ? atoi(getenv("XR")) : 0),
+    struct scheduling scheduling = {lowering, liveness, (int32_t)most_words - HELD_WORDS,
+                                    is_first_pass ? LEAST_ROOM : 0,
                                     .readers = ARENA_NEW(lowering->arena, struct readers, lowering->values.count)};
     for (uint32_t s = 0; s < lowering->spans.count; s++)
         schedule_span(&scheduling, &lowering->spans.items[s]);
+    return scheduling.was_held_back;
 }

@@ -7,7 +7,7 @@
 enum {
     TURNS_ASSUMED_LOG2 = 3, /* for each loop round a use */
     DEEPEST_LOOP = 8,
-    REMAKING_GAIN = 16, /* how much cheaper than a load and a store */
+    REMAKING_GAIN = 16,      /* how much cheaper than a load and a store */
     NEAR = 12,               /* instructions, for which a loaded value stays in its register */
     MAX_STACK_WORDS = 16384, /* past this, and past the next, the rest stay in registers */
     MAX_SEARCH_STEPS = 1 << 26,
@@ -16,8 +16,8 @@ enum {
 struct candidate {
     uint64_t cost;
     const struct machine_instruction *maker; /* if it can be made again */
-    uint32_t place;            /* its first word on the stack, if it has no maker */
-    uint32_t copy, copy_until; /* the value that holds it for now */
+    uint32_t place;                          /* its first word on the stack, if it has no maker */
+    uint32_t copy, copy_until;               /* the value that holds it for now */
     bool is_fixed, is_chosen;
 };
 
@@ -170,8 +170,9 @@ static void rewrite(const struct spilling *spilling, struct machine_instruction 
             take_copy(spilling, candidate, instruction.sources[i], until);
             struct machine_instruction load = transfer(spilling, &instruction, candidate);
             if (candidate->maker)
-                load = (struct machine_instruction){instruction.pc, candidate->maker->unit, .source_count = 1, .turn = instruction.turn,
-                                                    .sources = {candidate->maker->sources[0]}};
+                load =
+                    (struct machine_instruction){instruction.pc, candidate->maker->unit, .source_count = 1,
+                                                 .turn = instruction.turn, .sources = {candidate->maker->sources[0]}};
             load.results[load.result_count++] = candidate->copy;
             *LIST_ADD(lowering->arena, lowering->code) = load;
         }

@@ -148,7 +148,8 @@ static bool narrow_scalar_work(struct lowering *lowering, bool *in_lanes)
 /* A global access takes its address and its data from the lanes' own registers. */
 static void keep_accesses_in_lanes(const struct lowering *lowering, bool *in_lanes)
 {
-    for (const struct node *node = lowering->nodes; node < lowering->nodes + lowering->routine->function->code.count; node++) {
+    for (const struct node *node = lowering->nodes; node < lowering->nodes + lowering->routine->function->code.count;
+         node++) {
         enum space space = node->instruction->space;
         if (!has_address(node->instruction) || (space != SPACE_GLOBAL && space != SPACE_GENERIC))
             continue;
