@@ -249,6 +249,21 @@ void ldst_run_cycle(struct model *model, struct sm *sm)
         ldst->wake = port_free_cycle(&ldst->port);
 }
 
+static void fetch_constants(struct model *model, struct sm *sm, const struct operation *operation,
+                            struct line_request request)
+{
+    const struct config *config = model->config;
+    uint64_t bytes = config->constant_fetch * config->constant_line, start = request.address / bytes * bytes;
+    for (request.address = start; request.address < start + bytes; request.address += config->constant_line) {
+        if (misses_cover(&sm->ldst.constant_misses, request.address))
+            continue;
+        struct packet *packet = packet_for(model, sm, operation, &request, PACKET_READ);
+        packet->fills = FILL_CONSTANT;
+        misses_add(&sm->ldst.constant_misses, packet);
+        send(model, sm, packet, config->constant_latency);
+    }
+}
+
 /* Each request is one distinct address. */
 static void read_constants(struct model *model, struct sm *sm, struct operation *operation)
 {
@@ -261,12 +276,8 @@ static void read_constants(struct model *model, struct sm *sm, struct operation 
         struct cache_request lookup = request_of(model, sm, operation, request, config->constant_line);
         if (cache_find(&ldst->constants, &lookup))
             continue;
-        if (!misses_cover(&ldst->constant_misses, request->address)) {
-            struct packet *packet = packet_for(model, sm, operation, request, PACKET_READ);
-            packet->fills = FILL_CONSTANT;
-            misses_add(&ldst->constant_misses, packet);
-            send(model, sm, packet, config->constant_latency);
-        }
+        if (!misses_cover(&ldst->constant_misses, request->address))
+            fetch_constants(model, sm, operation, *request);
         operation->awaited += misses_join(model, &ldst->constant_misses, request->address, request->sectors, operation);
         count(model, operation->instruction->pc, CTR_constant_misses, 1);
     }
@@ -321,6 +332,11 @@ static void deliver(struct model *model, struct event *reply)
         ldst->writes_in_flight--;
     else if (packet->fills != FILL_CONSTANT)
         ldst->reads_in_flight--;
+    /* An SM is active until its stores are done, even if their blocks have ended. */
+    if (packet->kind == PACKET_WRITE && !sm->block_count && sm->counted_until < model->now) {
+        sm->active_cycles += model->now - sm->counted_until;
+        sm->counted_until = model->now;
+    }
     fill(model, sm, packet);
     for (struct operation *operation; (operation = packet_take_waiter(model, packet));)
         operation_step_done(model, operation, model->now);

@@ -7,7 +7,7 @@ libsim_la_SOURCES += \
 	sim/timing/totals.c sim/timing/watcher.h sim/timing/window.c
 
 # The table of docs/partial-timing.md. It needs nvcc for the workloads.
-sampling_workloads = $(accuracy_workloads:%=accuracy-runs/%.bin)
+sampling_workloads = $(patsubst %,accuracy-runs/%.bin,$(filter workloads/%,$(accuracy_programs)))
 sampling-error: all
 	$(MAKE) $(AM_MAKEFLAGS) $(sampling_workloads)
 	$(PYTHON) -B $(srcdir)/programs/accuracy/sampling.py ./simtlab $(sampling_workloads)

@@ -191,7 +191,7 @@ static void reserve_results(struct timed_warp *warp, uint64_t until, enum stall 
         warp->scoreboard[warp->next->results[i]] = (struct wait){until, warp->next->pc, reason};
 }
 
-/* One that every lane has skipped has no work, but still goes through its unit. */
+/* One that every lane has skipped has no work, but still takes a pass through its unit. */
 static struct operation *take_access(struct model *model, struct timed_warp *warp)
 {
     if (warp->next->spill_words)
@@ -214,6 +214,8 @@ static void start_operation(struct model *model, struct timed_warp *warp)
         instruction->unit == UNIT_SHUFFLE ? operation_create(model) : take_access(model, warp);
     if (instruction->unit == UNIT_SHUFFLE)
         operation->shared_passes = warp->warp->half_count;
+    if (instruction->unit == UNIT_MEMORY && !operation->shared_passes && !operation->requests.count)
+        operation->shared_passes = 1;
     operation->warp = warp;
     operation->warp_number = warp->number;
     operation->instruction = instruction;
@@ -249,7 +251,8 @@ static void issue(struct model *model, struct sm *sm, struct timed_warp *warp, b
     } else {
         port_occupy(&scheduler->pipes[unit->pipe]->port, model->now,
                     (uint64_t)unit->ticks * (1 + instruction->repeats));
-        reserve_results(warp, model->now + delay + unit->latency, STALL_dependency);
+        uint32_t passes = instruction->unit == UNIT_MULTIPLY ? 1 + instruction->repeats : 1;
+        reserve_results(warp, model->now + delay + passes * unit->latency, STALL_dependency);
     }
     if (unit->pipe == PIPE_LDST || (unit->is_shared && sm->ldst.length < model->config->ldst_queue))
         sm->last_to_share = scheduler->index;
