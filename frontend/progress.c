@@ -6,6 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "sim/host_clock.h"
+
 #define FIRST_DRAW_SECONDS 0.5
 #define REDRAW_SECONDS 0.1
 #define ERASE_TO_END "\033[K"
@@ -14,9 +16,7 @@ enum { BAR_CELLS = 20, USUAL_COLUMNS = 80 };
 
 static double seconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return 1e-9 * (double)host_ns();
 }
 
 static int terminal_columns(void)

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "isa/bits.h"
+#include "sim/host_clock.h"
 
 enum {
     WORKERS = 2,                 /* the second goes on while a host task blocks the first */
@@ -40,16 +41,9 @@ struct queue {
     uint64_t sm_free_at[]; /* in rising order */
 };
 
-static uint64_t real_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec;
-}
-
 static void sleep_on(struct queue *queue, pthread_cond_t *condition, uint64_t nanoseconds)
 {
-    uint64_t until = real_time() + nanoseconds;
+    uint64_t until = host_ns() + nanoseconds;
     pthread_cond_clockwait(condition, &queue->lock, CLOCK_MONOTONIC,
                            &(struct timespec){(time_t)(until / NANOSECONDS), (long)(until % NANOSECONDS)});
 }
@@ -143,7 +137,7 @@ static bool run_next(struct queue *queue)
     uint32_t *running = task->on_host ? &queue->host_tasks : &queue->device_tasks;
     ++*running;
     if (task->on_host) {
-        queue->host_task_began = real_time();
+        queue->host_task_began = host_ns();
         pthread_cond_signal(&queue->for_workers);
     }
     pthread_mutex_unlock(&queue->lock);
@@ -157,7 +151,7 @@ static bool run_next(struct queue *queue)
 
 static bool host_task_may_end_soon(const struct queue *queue)
 {
-    return queue->host_tasks && real_time() - queue->host_task_began < PATIENCE_NS;
+    return queue->host_tasks && host_ns() - queue->host_task_began < PATIENCE_NS;
 }
 
 static void *work(void *context)
@@ -275,7 +269,7 @@ static void wait_until(struct queue *queue, bool (*holds)(struct queue *queue, c
     pthread_sigmask(SIG_BLOCK, &interrupt, &previous);
     pthread_mutex_lock(&queue->lock);
     queue->waiting++;
-    while (!holds(queue, task) && real_time() < deadline) {
+    while (!holds(queue, task) && host_ns() < deadline) {
         sleep_on(queue, &queue->for_callers, PATIENCE_NS);
         if (!queue->device_tasks) {
             pthread_mutex_unlock(&queue->lock);
@@ -302,7 +296,7 @@ static bool has_ended_or_waits(struct queue *queue, const struct task *task)
 
 void queue_linger(struct queue *queue, const struct task *task)
 {
-    wait_until(queue, has_ended_or_waits, task, real_time() + LINGER_NS);
+    wait_until(queue, has_ended_or_waits, task, host_ns() + LINGER_NS);
 }
 
 static bool has_drained(struct queue *queue, const struct task *task)
@@ -355,9 +349,9 @@ bool queue_wait_for_host(void *context, bool watches_host_memory)
     if (!run_next(queue))
         nap(queue);
     if (!queue->last_hope || (!queue->draining && (watches_host_memory || !queue->waiting || queue->host_tasks)))
-        queue->last_hope = real_time();
+        queue->last_hope = host_ns();
     /* Although the program waits too, another of its threads may yet act. */
-    bool hopeful = real_time() - queue->last_hope < 2 * PATIENCE_NS;
+    bool hopeful = host_ns() - queue->last_hope < 2 * PATIENCE_NS;
     pthread_mutex_unlock(&queue->lock);
     return hopeful;
 }

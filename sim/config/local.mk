@@ -1,4 +1,4 @@
-libsim_la_SOURCES += sim/file.c sim/file.h \
+libsim_la_SOURCES += sim/file.c sim/file.h sim/host_clock.h \
 	sim/config/builtin.c sim/config/builtin.h sim/config/config.h sim/config/derived.c \
 	sim/config/document.c sim/config/document.h sim/config/export.c sim/config/export.h \
 	sim/config/fields.c sim/config/fields.def sim/config/fields.h sim/config/load.c \

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "sim/host_clock.h"
 #include "sim/jit/translation.h"
 
 enum { NS_TO_START = 30000000, NS_PER_COMPILED = 600000, NS_PER_INTERPRETED = 20, NS_TO_FORESEE = 2000000 };
@@ -84,18 +85,11 @@ static void *compile_in_background(void *context)
     return NULL;
 }
 
-static uint64_t now_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
 /* Time beyond this goes to handlers that compiled code would call too. */
 static uint64_t time_to_gain(const struct session *session, uint64_t instructions)
 {
     uint64_t threads = min_u64(session->threads, dim3_volume(session->run->grid->size));
-    return min_u64(now_ns() - session->started_at, instructions * NS_PER_INTERPRETED / threads);
+    return min_u64(host_ns() - session->started_at, instructions * NS_PER_INTERPRETED / threads);
 }
 
 static bool is_worth_compiling(const struct session *session, uint64_t blocks_done, uint64_t instructions)
@@ -159,7 +153,7 @@ bool jit_run(struct translation **translations, struct run *run)
         return engine != EXECUTOR_JIT && run_functionally(run, NULL);
     struct session session = {.translation = find_translation(translations, run),
                               .run = run,
-                              .started_at = now_ns(),
+                              .started_at = host_ns(),
                               .threads = run_thread_count(run)};
     struct translation *translation = session.translation;
     if (!translation)

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "isa/bits.h"
+#include "sim/host_clock.h"
 
 enum {
     SPIN_NS = 20000,      /* before a thread that waits offers its core to others */
@@ -38,13 +39,6 @@ struct crew {
 #define LOAD(shared) __atomic_load_n(&(shared), __ATOMIC_SEQ_CST)
 #define STORE(shared, value) __atomic_store_n(&(shared), value, __ATOMIC_SEQ_CST)
 #define ADD(shared, value) __atomic_fetch_add(&(shared), value, __ATOMIC_SEQ_CST)
-
-static uint64_t host_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 /* Returns how long the wait has lasted. */
 static uint64_t wait_a_moment(uint64_t since)
