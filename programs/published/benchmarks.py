@@ -23,9 +23,10 @@ class Chip:
     sms: int
     threads_per_sm: int
     mhz: int
+    resident_blocks: Callable[[str, str], int]  # of 256 threads on one SM, given a program and a kernel
 
     def wave(self) -> int:
-        """The blocks of 256 that fill it. A launch that ends with part of a wave leaves SMs idle."""
+        """The blocks of 256 that fill its warp slots."""
         return self.sms * (self.threads_per_sm // 256)
 
 
@@ -68,9 +69,11 @@ def clpeak_mad(chip: Chip, size: int, kind: str, width: str) -> list[Launch]:
 
 
 def mixbench(chip: Chip, size: int, kind: str, squarings: str) -> list[Launch]:
-    blocks = chip.wave() * size
+    """Whole waves, since a launch that ends with part of one leaves SMs idle."""
+    kernel = f"mix_{kind}_{squarings}"
+    blocks = chip.sms * chip.resident_blocks("streaming", kernel) * size
     work = blocks * 256 * 32 * BYTES_OF[kind]
-    return [Launch("streaming", f"mix_{kind}_{squarings}", blocks, 256, {"elements": work}, work, (1,))]
+    return [Launch("streaming", kernel, blocks, 256, {"elements": work}, work, (1,))]
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,8 @@ def plot(results: list[Result], picture: Path) -> None:
         """.rstrip(" ")
         for latencies in (False, True):
             shown = [result for result in members if (result.unit == "cycles") == latencies]
-            script += "".join(f"{result.measured} {result.simulated}\n" for result in shown) + "e\n"
+            script += "".join(f"{result.measured} {result.simulated}\n" for result in shown)
+            script += "1 1\ne\n"  # off the axes, since gnuplot warns of an empty set
     drawn = subprocess.run(["gnuplot"], input=script.encode(), stdout=subprocess.PIPE, check=True)
     write_whole(picture, drawn.stdout)
 

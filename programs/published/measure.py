@@ -26,7 +26,13 @@ class Board:
     def chip(self) -> Chip:
         shown = self.command("config", "show", self.config)
         keys = {key: int(value) for key, value in re.findall(r"^([\w.]+): (\d+)", shown, re.MULTILINE)}
-        return Chip(keys["sm.count"], keys["sm.max_warps"] * keys["sm.warp_size"], keys["clock.core"])
+        threads = keys["sm.max_warps"] * keys["sm.warp_size"]
+        return Chip(keys["sm.count"], threads, keys["clock.core"], self.resident_blocks)
+
+    def resident_blocks(self, program: str, kernel: str) -> int:
+        ptx = self.kernels / f"{program}.ptx"
+        shown = self.command("occupancy", "--config", self.config, "--kernel", kernel, "--block=256", ptx)
+        return int(re.findall(r"occupancy \d+%: (\d+) block", shown)[0])
 
     def cycles(self, launch: Launch) -> int:
         arguments = [*launch.buffers, *launch.arguments]

@@ -105,11 +105,12 @@ KERNEL load_shared(unsigned *results, int trips)
 }
 
 // The compiler would make this a 64-bit operation, which is two instructions.
-__device__ void flip_low_half(size_t &address, unsigned bits)
+__device__ size_t flip_low_half(size_t address, unsigned bits)
 {
-    asm("{ .reg .b32 low, high; mov.b64 {low, high}, %0; xor.b32 low, low, %1; mov.b64 %0, {low, high}; }"
-        : "+l"(address)
-        : "r"(bits));
+    unsigned low, high;
+    asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(address));
+    asm("mov.b64 %0, {%1, %2};" : "=l"(address) : "r"(low ^ bits), "r"(high));
+    return address;
 }
 
 // 64 reads a trip, round a block's own ROWS of words. Each word, a zero, goes into the address of the next.
@@ -120,7 +121,7 @@ template <int ROWS> __device__ void reread(unsigned *words, int trips)
     for (int trip = 0; trip < trips; trip++)
 #pragma unroll
         for (int i = 0; i < 64; i++)
-            flip_low_half(start, ((const unsigned *)start)[i % ROWS * BLOCK]);
+            start = flip_low_half(start, ((const unsigned *)start)[i % ROWS * BLOCK]);
     if (!start)
         *words = 1;
 }
