@@ -119,6 +119,12 @@ static bool coalesce(struct lowering *lowering, uint32_t index)
     return true;
 }
 
+/* Orders the halves of a pair. The last of several definitions says nothing of when a value was written. */
+static uint32_t arrival(const struct value *value)
+{
+    return value->definitions == 1 ? value->definer + 1 : 0;
+}
+
 /* A 64-bit value is a pair of registers, so taking it apart or putting it together takes no work. */
 static bool coalesce_halves(struct lowering *lowering, const struct instruction *move)
 {
@@ -126,7 +132,7 @@ static bool coalesce_halves(struct lowering *lowering, const struct instruction 
     uint32_t from = value_of(lowering, *source_of(move, 0));
     if (move->result_count == 1) {
         uint32_t high = value_of(lowering, *source_of(move, 1));
-        if (from == FOLDED || (high != FOLDED && values[high].definer > values[from].definer))
+        if (from == FOLDED || (high != FOLDED && arrival(&values[high]) > arrival(&values[from])))
             from = high;
     }
     for (uint32_t i = 0; i < move->result_count; i++)
