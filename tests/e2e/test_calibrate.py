@@ -151,8 +151,19 @@ class FromMeasurements(Calibrating):
 
     def test_the_h100_was_measured_by_todays_benchmarks(self):
         command = [SIMTLAB, "calibrate", "-o", "none.yaml"]
-        done = self.simtlab("run", "--quiet", "--config", "fermi", "--set", "block.max_threads=1", "--functional", "--",
-                            *command, "--repeats", 1)
+        done = self.simtlab(
+            "run",
+            "--quiet",
+            "--config",
+            "fermi",
+            "--set",
+            "block.max_threads=1",
+            "--functional",
+            "--",
+            *command,
+            "--repeats",
+            1,
+        )
         names = re.findall(r"^  (\S.*?) +(?:beyond this GPU|-?[\d.]+ \w+)$", done.stderr, re.MULTILINE)
         recorded = [name for table in json.loads(H100.read_text())["results"].values() for name in table]
         self.assertEqual(sorted(names), sorted(recorded))
