@@ -24,7 +24,7 @@ include programs/labs/local.mk
 # The PTX and the data are committed, so that nothing else needs a CUDA toolkit. Line information keeps bare file names.
 NVCC = nvcc
 examples-ptx:
-	for source in $(filter-out %/microbenchmarks.cu %/train.cu,$(wildcard $(srcdir)/programs/*/*.cu)) \
+	for source in $(filter-out $(srcdir)/programs/microbenchmarks/% %/train.cu,$(wildcard $(srcdir)/programs/*/*.cu)) \
 	  $(srcdir)/programs/labs/*/kernels.cu; do \
 	  $(NVCC) -ptx -lineinfo -arch=sm_75 "$$source" -o "$${source%.cu}.ptx" && \
 	  $(SED) -i -E '/^[[:space:]]*\.file/s|"[^"]*/|"|' "$${source%.cu}.ptx" || exit; \
