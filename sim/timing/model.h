@@ -389,12 +389,16 @@ void send_to_l2(struct model *model, struct packet *request, uint64_t at);
 void send_to_sm(struct model *model, struct packet *reply, uint64_t at);
 void collect_mail(struct model *model, const struct mailboxes *mailboxes, uint32_t part);
 
-/* sm.c: blocks and warps come and go, and each warp works through its regions. */
+/* arrival.c */
 struct sm *sm_create(struct model *model, uint32_t index);
 struct timed_block *sm_place_block(struct model *model, struct sm *sm, uint64_t position);
 void sm_start_block(struct model *model, struct timed_block *block); /* any time before its arrival, or else then */
+
+/* sm.c: each warp works through its regions. */
 /* Through the cycles before `until`. It pauses at one that may issue an ordered instruction, unless it has the turn. */
 void sm_run(struct model *model, struct sm *sm, uint64_t until, bool has_turn);
+_Noreturn void stop_at_fault(struct model *model); /* the runner's */
+void warp_fetch(struct model *model, struct timed_warp *warp);
 void warp_enter_region(struct model *model, struct timed_warp *warp);
 void warp_advance(struct model *model, struct timed_warp *warp); /* past the instruction that has just issued */
 void warp_complete_operation(struct model *model, const struct operation *operation);
@@ -416,6 +420,10 @@ extern const struct observer footprint_observer, counting_observer;
 struct operation *spill_operation(struct model *model, const struct timed_warp *warp); /* for its next instruction */
 /* While the launch runs, instructions are counted only at the pc where a warp enters a stretch. */
 void count_from_stretches(const struct program *program, struct tally *tallies);
+
+/* banks.c: the passes of a shared access. */
+void add_shared_passes(struct model *model, struct operation *operation, const struct instruction_event *event,
+                       const struct access *access);
 
 /* copies.c: asynchronous copies, and an observer of the instructions that wait for them. */
 void copy_begin(struct timed_warp *warp, struct operation *operation, const struct instruction_event *event);

@@ -3,10 +3,10 @@
 
 #include "sim/timing/chip.h"
 
-/* In visits, each of which takes about a tenth of a microsecond. */
+/* In visits, each of which takes some tenths of a microsecond. */
 enum {
-    LONG_LAUNCH = 1 << 14, /* pays for starting threads */
-    BUSY_WINDOW = 1 << 7,  /* pays for meeting */
+    THREAD_START = 1 << 10, /* pays for starting a thread */
+    BUSY_WINDOW = 1 << 7,   /* pays for meeting */
 };
 
 enum { MANY_SMS = 24 }; /* outgrow the caches of a host's core */
@@ -134,11 +134,10 @@ static void run_task(void *context, uint32_t member, uint32_t part)
         model->fault_order = 0;
 }
 
-static void hire_crew(struct chip *chip)
+static void hire_crew(struct chip *chip, uint32_t members)
 {
     struct model *leader = &chip->model;
     struct mailboxes *mailboxes = &chip->mailboxes;
-    uint32_t members = min_u64(chip->threads, chip->sms_in_use + 1);
     while (chip->model_count < members) {
         struct model *model = ARENA_NEW(&leader->arena, struct model, 1);
         memcpy(model, leader, offsetof(struct model, arena));
@@ -157,10 +156,11 @@ static void hire_crew(struct chip *chip)
 
 static bool is_worth_sharing(struct chip *chip)
 {
-    if (chip->threads == 1 || chip->sms_in_use == 1 || chip->recent_visits < BUSY_WINDOW || chip->visits < LONG_LAUNCH)
+    uint32_t members = min_u64(chip->threads, chip->model.config->sm_count + 1);
+    if (members == 1 || chip->sms_in_use == 1 || chip->recent_visits < BUSY_WINDOW)
         return false;
-    if (!chip->crew)
-        hire_crew(chip);
+    if (!chip->crew && chip->visits >= (uint64_t)members * THREAD_START)
+        hire_crew(chip, min_u64(members, dim3_volume(chip->model.launch->grid->size) + 1));
     return chip->crew && crew_is_willing(chip->crew);
 }
 
