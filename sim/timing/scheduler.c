@@ -1,5 +1,7 @@
 /* A warp scheduler's turn. Every one of its cycles is charged to one reason and one instruction: a cycle in which
  * warps were ready goes to what blocked them, and any other idle cycle to what held up the warp that issued next. */
+#include <assert.h>
+
 #include "sim/timing/model.h"
 
 static uint32_t pipe_count(const struct config *config, uint32_t pipe)
@@ -40,6 +42,7 @@ void scheduler_create(struct model *model, struct sm *sm, uint32_t index)
 uint64_t pipe_busy_cycles(const struct model *model, enum pipe pipe)
 {
     uint64_t ticks = 0, copies = pipe_count(model->config, pipe);
+    assert(model->config->sm_count);
     for (uint32_t i = 0; i < model->config->sm_count; i++)
         for (uint32_t copy = 0; model->sms[i] && copy < copies; copy++)
             ticks += model->sms[i]->pipes[pipe][copy].port.busy / copies;

@@ -1,4 +1,6 @@
 /* What is counted once the last cycle is known. */
+#include <assert.h>
+
 #include "sim/timing/chip.h"
 
 /* The last cycle ends when the last scheduler's turn does. */
@@ -35,6 +37,7 @@ void add_up_to(const struct model *model, uint64_t end, struct tally *tallies)
 {
     const struct config *config = model->config;
     uint64_t *counters = tallies[model->no_pc].counters;
+    assert(config->sm_count);
     count_from_stretches(model->machine->program, tallies);
     for (uint32_t i = 0; i < config->sm_count; i++)
         if (model->sms[i])
