@@ -1,8 +1,7 @@
-"""Runs simtlab under caps on its memory, its CPU time and the size of its files, and says what it used."""
+"""Runs simtlab under caps on its memory and its CPU time, and says what it used."""
 
 import os
-import resource
-import subprocess
+import sys
 from typing import NamedTuple
 
 from harness import SIMTLAB, Case
@@ -10,6 +9,20 @@ from harness import SIMTLAB, Case
 MIB = 1 << 20
 # AddressSanitizer reserves terabytes of addresses.
 CAN_CAP_MEMORY = "SIMTLAB_TEST_PRELOAD" not in os.environ
+# A child's peak memory counts that of the process that it was forked from, so this small one stands in between.
+LAUNCHER = """
+import posix, resource, sys
+seconds, size = map(int, sys.argv[1:3])
+child = posix.fork()
+if not child:
+    for which, cap in (resource.RLIMIT_CORE, 0), (resource.RLIMIT_CPU, seconds), (resource.RLIMIT_AS, size):
+        if cap >= 0:
+            resource.setrlimit(which, (cap, cap))
+    posix.dup2(posix.open("/dev/null", posix.O_WRONLY), 1)
+    posix.execv(sys.argv[3], sys.argv[3:])
+_, status, usage = posix.wait4(child, 0)
+print(posix.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 class Outcome(NamedTuple):
@@ -21,17 +34,7 @@ class Outcome(NamedTuple):
 
 class CappedCase(Case):
     def capped(self, *args, seconds=20, mebibytes=512):
-        def set_caps():
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
-            if CAN_CAP_MEMORY:
-                resource.setrlimit(resource.RLIMIT_AS, (mebibytes * MIB, mebibytes * MIB))
-
-        argv = [str(word) for word in (SIMTLAB, *args)]
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-        with subprocess.Popen(argv, cwd=self.folder, preexec_fn=set_caps, **streams) as process:
-            said = process.stderr.read().decode(errors="replace")
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-        self.assertNotRegex(said, r"Sanitizer|runtime error:")
-        return Outcome(process.returncode, said, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        size = mebibytes * MIB if CAN_CAP_MEMORY else -1
+        done = self.execute(sys.executable, "-S", "-c", LAUNCHER, seconds, size, SIMTLAB, *args)
+        status, used, kibibytes = done.stdout.split()
+        return Outcome(int(status), done.stderr, float(used), int(kibibytes) / 1024)

@@ -1,5 +1,7 @@
 """Jobs of any size n, each long in one way. A job is its files, by name, and the words after `simtlab`."""
 
+from harness import SOURCE, python_command
+
 HEADER = ".version 8.0\n.target sm_80\n.address_size 64\n"
 REGISTERS = ".reg .b64 %data; .reg .b32 %a, %b, %r<1000000000>; .reg .f32 %f<1000000000>; .reg .pred %p;\n"
 PROLOGUE = REGISTERS + "ld.param.u64 %data, [data]; mov.u32 %a, %tid.x; setp.eq.u32 %p, %a, 99;\n"
@@ -51,6 +53,21 @@ def kernels(n):
 
 def launches(n, command=RUN):
     return launch_file(f"buffers: {{{DATA}}}\nlaunches: [&one {LAUNCH}{', *one' * (n - 1)}]\n", command=command)
+
+
+def program(statements, command=RUN):
+    """A CUDA program in Python, with the names of driver_client."""
+    opening = f"import sys\nsys.path.insert(0, {str(SOURCE / 'tests' / 'e2e')!r})\nfrom driver_client import *\nstart()\n"
+    return {"program.py": opening + statements}, [*command, "--", *python_command("program.py")]
+
+
+def allocations(n, command=RUN):
+    return program(f"for address in [upload(1) for _ in range({n})]: must(cuda.cuMemFree_v2(address))", command)
+
+
+def parameters(n):
+    text = module(each(n, "ld.param.u32 %b, [p<i>]; xor.b32 %a, %a, %b;\n") * 8, params=each(n, ", .param .u32 p<i>"))
+    return {"k.ptx": text}, ["disasm", "k.ptx"]
 
 
 PROFILE, CHECK = ["profile", "--config", "gtx480", "--html", "k.html"], ["check", "--quiet"]
@@ -119,6 +136,11 @@ JOBS = {
     "launches, with statistics": (lambda n: launches(n, STATS), 2_000),
     "launches, traced": (lambda n: launches(n, TRACE), 500),
     "launches, checked": (lambda n: launches(n, CHECK), 5_000),
+    "parameters": (parameters, 2_000),
+    "a program's buffers": (allocations, 40_000),
+    "a program's buffers, checked": (lambda n: allocations(n, CHECK), 40_000),
+    "a program's launches": (lambda n: program(f"k = function('nothing')\nfor _ in range({n}): launch(k)"), 10_000),
+    "a program's modules": (lambda n: program(f"for m in [load() for _ in range({n})]: cuda.cuModuleUnload(m)"), 2_500),
     "listed values": (
         lambda n: launch_file(f"buffers: {{data: {{type: u32, values: [{'1,' * n}1]}}}}\nlaunches: [{LAUNCH}]"),
         100_000,

@@ -1,14 +1,19 @@
 """The limits of docs/limits.md. Each has a function that makes a job of size n, the greatest n that is accepted, and
 words of the refusal that the next size must get."""
 
+import ctypes
 import struct
 from collections import namedtuple
 
 from capped import MIB, CappedCase
-from growing import DATA, HEADER, LAUNCH, RUN, each, launch_file, module, nested_loops, ptx
+from growing import DATA, HEADER, LAUNCH, RUN, each, launch_file, module, nested_loops, program, ptx
+from harness import DATA as SAMPLES
+from harness import SOURCE
+from test_binaries import ZSTD, compress, entry, fatbin
 
 Limit = namedtuple("Limit", "job greatest refusal past", defaults=[None])
 ONE_LAUNCH = f"launches: [{LAUNCH}]\n"
+SHORT_LINES = [f"{key}=32" for key in ["l2.line", "l1.line", "l1.fill", "constant.line", "dram.burst"]]
 FUNCTIONAL = [*RUN, "--functional"]
 
 
@@ -23,6 +28,10 @@ def config(text):
 def config_chain(n):
     files = {f"c{i}.yaml": f"extends: c{i + 1}.yaml" for i in range(n - 1)}
     return {**files, f"c{n - 1}.yaml": "sm.count: 2"}, ["config", "show", "c0.yaml"]
+
+
+def changed_chip(*settings):
+    return ptx(command=[*RUN, *(f"--set={setting}" for setting in settings)])
 
 
 def data_buffer(description, command=RUN):
@@ -54,17 +63,50 @@ def recursion(n):
     return ptx(f"call f, ({n});", function, FUNCTIONAL)
 
 
-def with_file(name, text, *command):
-    files, args = ptx(command=command)
-    return {**files, name: text}, args
+def suppressions(n):
+    files, args = ptx(command=["check", "--suppressions", "known"])
+    return {**files, "known": padded("", n)}, args
 
 
-def debugged(command):
-    return with_file("script", command, "debug", "-x", "script")
+def debugged(command, data_bytes=4):
+    files, args = data_buffer(f"type: u8, count: {data_bytes}", ["debug", "-x", "script"])
+    return {**files, "script": command}, args
 
 
 def instructions(n):
     return ptx("not.b32 %a, %a;\n" * (n - module().count(";") + 4), command=FUNCTIONAL)
+
+
+def compressed_module(n):
+    files, args = program("sys.exit(bool(cuda.cuModuleLoad(byref(c_void_p()), b'module')))")
+    return {**files, "module": fatbin(entry(padded(module(), n).encode(), flag=ZSTD))}, args
+
+
+def padded_frame(data, n):
+    """Pads the text in the first zstd frame to n bytes. Returns that frame, and what follows it."""
+    zstd, room = ctypes.CDLL("libzstd.so.1"), ctypes.create_string_buffer(MIB)
+    size = zstd.ZSTD_findFrameCompressedSize(data, len(data))
+    zstd.ZSTD_decompress(room, len(room), data, size)
+    return compress(ZSTD, room.value.ljust(n)), data[size:]
+
+
+def trace_chunk(n):
+    trace = (SAMPLES / "trace-format-1.trace").read_bytes()
+    frame, rest = padded_frame(trace[56:], n)
+    header, check = trace[16:40] + struct.pack("<II", len(frame), n), 0xCBF29CE484222325
+    for byte in header:
+        check = (check ^ byte) * 0x100000001B3 % (1 << 64)
+    return {"t": trace[:16] + header + struct.pack("<Q", check) + frame + rest}, ["view", "t", "--perfetto", "t.json"]
+
+
+def recorded_launch(n):
+    line, frames = (SAMPLES / "recording-format-1.rec").read_bytes().split(b"\n", 1)
+    validate = ["validate", "--against", "r", SOURCE / "tests" / "record" / "curve.yaml"]
+    return {"r": b"".join([line, b"\n", *padded_frame(frames, n)])}, validate
+
+
+def heap(n):
+    return program(f"sys.exit(cuda.cuCtxSetLimit(2, c_size_t({n})) and 'refused')", [*RUN, "--set=dram.size=32GiB"])
 
 
 QUICK = {
@@ -98,7 +140,7 @@ QUICK = {
     "an array's dimensions": Limit(lambda n: array_file(n, 118), 8, "more than 8 dimensions"),
     "an array's header": Limit(lambda n: array_file(1, n), 16_384, "header"),
     "suppressions": Limit(
-        lambda n: with_file("s", padded("", n), "check", "--suppressions", "s"), MIB, "limit of 1048576"
+        suppressions, MIB, "limit of 1048576"
     ),
     "a debugger command": Limit(lambda n: debugged("print" + " " * (n - 6) + "1"), 4095, "shorter than 4096"),
     "host threads": Limit(lambda n: ptx(command=["run", "--functional", "--threads", n]), 1024, "0 to 1024"),
@@ -111,6 +153,12 @@ SLOW = {
         256 * MIB,
         "limit of 268435456",
     ),
+    "compressed PTX": Limit(compressed_module, 256 * MIB - 1, "at most 256 MiB"),
+    "a trace's chunk": Limit(trace_chunk, 128 * MIB, "damaged"),
+    "a recorded launch": Limit(recorded_launch, 64 * MIB, "damaged"),
+    "the heap": Limit(heap, 16 << 30, "refused"),
+    "a watchpoint": Limit(lambda n: debugged(f"watch *(char *)0x200000000000@{n}", n), 64 << 10, "to 65536 bytes"),
+    "examined values": Limit(lambda n: debugged(f"x/{n}xb 0x200000000000", n), 64 << 10, "at most 65536 values"),
     "instructions": Limit(instructions, 2_000_000, "at most 2000000 instructions"),
     "nested loops": Limit(nested_loops, 10_000, "too tangled", past=100_000),
     "global variables": Limit(
@@ -118,28 +166,8 @@ SLOW = {
     ),
     "a debugger script": Limit(lambda n: debugged(padded("", n)), 16 * MIB, "limit of 16777216"),
     "a debugger's expression": Limit(lambda n: debugged(f"print {'(' * (n - 1)}1{')' * (n - 1)}"), 100, "may nest 100"),
-    "cache lines": Limit(
-        lambda n: ptx(
-            command=[
-                *RUN,
-                "--set",
-                f"l2.size={n}MiB",
-                "--set",
-                "l2.line=32",
-                "--set",
-                "l1.line=32",
-                "--set",
-                "l1.fill=32",
-                "--set",
-                "constant.line=32",
-            ]
-        ),
-        511,
-        "16777216 lines",
-    ),
-    "registers on the chip": Limit(
-        lambda n: ptx(command=[*RUN, "--set", "registers.count=1024K", "--set", f"sm.count={n}"]), 506, "2GiB in all"
-    ),
+    "cache lines": Limit(lambda n: changed_chip(f"l2.size={n}MiB", *SHORT_LINES), 511, "16777216 lines"),
+    "registers on the chip": Limit(lambda n: changed_chip("registers.count=1024K", f"sm.count={n}"), 506, "2GiB in all"),
     "a picture's side": Limit(
         lambda n: ptx(command=["view", "--config", "gtx480", "--size", f"{n}x{n}", "--screenshot", "k.png"]),
         8192,

@@ -82,6 +82,8 @@ def fuzz(fuzzer, folder, name, seconds):
 
 if __name__ == "__main__":
     fuzzer, folder, seconds, *names = sys.argv[1:]
+    if not set(names) <= TARGETS.keys():
+        sys.exit(f"the targets are: {' '.join(TARGETS)}")
     passed = [
         fuzz(Path(fuzzer).resolve(), Path(folder, name).resolve(), name, float(seconds)) for name in names or TARGETS
     ]
