@@ -102,7 +102,7 @@ char *file_read_lines(const char *path, size_t limit, struct diag *diag)
 
 static void release(struct output_file *file)
 {
-    if (file->has_name)
+    if (file->temporary && file->has_name)
         unlink(file->temporary);
     free(file->path);
     free(file->destination);
@@ -174,7 +174,7 @@ bool output_open(struct output_file *file, const char *path, struct diag *diag)
     *file = (struct output_file){.path = strdup(path)};
     if (!file->path)
         return diag_no_memory(diag);
-    struct stat status;
+    struct stat status = {0};
     if (find_destination(file, &status))
         file->stream = !status.st_mode || S_ISREG(status.st_mode) ? open_temporary(file) : fopen(path, "abe");
     if (!file->stream) {

@@ -22,9 +22,10 @@ static void add_lines(struct script *script, const char *text, struct location a
         if (length >= MAX_COMMAND_BYTES)
             arena_fail(&script->arena, DIAG_BAD_INPUT, at, "a command must be shorter than %d bytes",
                        MAX_COMMAND_BYTES);
-        struct script_line line = {arena_text(&script->arena, text, length), at};
-        if (length && *text != '#')
+        if (length && *text != '#') {
+            struct script_line line = {arena_text(&script->arena, text, length), at};
             *LIST_ADD(&script->arena, script->lines) = line;
+        }
         text += length + (text[length] == '\r');
     }
 }

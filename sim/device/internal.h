@@ -23,7 +23,7 @@ struct device {
 };
 
 struct loaded_module {
-    struct loaded_module *next;
+    struct loaded_module *next, *previous;
     struct device *device;
     struct module *module;   /* its arena also holds everything below */
     uint64_t *addresses;     /* by variable; 0 for those that are not in device memory */

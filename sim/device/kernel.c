@@ -12,10 +12,11 @@ static void find_float_parameters(struct arena *arena, const struct function *fu
     for (const struct instruction *instruction = function->code.items;
          instruction < function->code.items + function->code.count; instruction++) {
         if (instruction->op == OP_ld && instruction->operands[0].kind == OPERAND_REGISTER &&
-            source_of(instruction, 0)->kind == OPERAND_VARIABLE) {
-            for (uint32_t p = 0; p < function->params.count; p++)
-                if (function->params.items[p].index == source_of(instruction, 0)->index)
-                    parameter_in[instruction->operands[0].index] = p + 1;
+            source_of(instruction, 0)->kind == OPERAND_VARIABLE && function->params.count) {
+            /* A kernel's parameters follow each other among the module's variables. */
+            uint32_t p = source_of(instruction, 0)->index - function->params.items[0].index;
+            if (p < function->params.count)
+                parameter_in[instruction->operands[0].index] = p + 1;
         }
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             const struct operand *operand = &instruction->operands[i];

@@ -23,7 +23,8 @@ void memory_release(struct memory *memory)
 {
     while (memory->count)
         memory_free(memory, memory->allocations[memory->count - 1]);
-    free(memory->allocations);
+    if (memory->allocations)
+        free(memory->allocations - memory->vacated);
 }
 
 /* The number of allocations that start at or below the address. */
@@ -83,11 +84,16 @@ static bool make_room(struct memory *memory)
 {
     if (memory->count < memory->capacity)
         return true;
-    size_t capacity = 2 * memory->capacity + 16;
-    struct allocation **larger = realloc(memory->allocations, capacity * sizeof *larger);
+    size_t capacity = 2 * memory->count + 16;
+    struct allocation **larger = malloc(capacity * sizeof *larger);
     if (!larger)
         return false;
+    if (memory->allocations) {
+        memcpy(larger, memory->allocations, memory->count * sizeof *larger);
+        free(memory->allocations - memory->vacated);
+    }
     memory->allocations = larger;
+    memory->vacated = 0;
     memory->capacity = capacity;
     return true;
 }
@@ -164,7 +170,14 @@ void memory_free(struct memory *memory, const struct allocation *allocation)
     memory->used -= allocation->is_host_visible ? 0 : allocation->size;
     free(allocation->to_free);
     free(memory->allocations[at]);
-    memmove(&memory->allocations[at], &memory->allocations[at + 1], (--memory->count - at) * sizeof allocation);
+    if (at >= --memory->count / 2) {
+        memmove(&memory->allocations[at], &memory->allocations[at + 1], (memory->count - at) * sizeof allocation);
+        return;
+    }
+    memmove(memory->allocations + 1, memory->allocations, at * sizeof allocation);
+    memory->allocations++;
+    memory->vacated++;
+    memory->capacity--;
 }
 
 void memory_describe(const struct memory *memory, uint64_t address, struct diag *diag)

@@ -51,6 +51,7 @@ struct memory {
     const struct memory_listener *listener; /* may be NULL */
     struct allocation **allocations;        /* by address */
     size_t count, capacity;
+    size_t vacated; /* places before the first allocation, so that freeing the oldest moves no others */
     uint64_t used, limit;
     uint64_t next_global, next_constant, next_physical;
 };

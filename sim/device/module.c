@@ -90,6 +90,8 @@ struct loaded_module *device_load(struct device *device, const char *name, const
     }
     *loaded = (struct loaded_module){
         .next = device->modules, .device = device, .module = module_parse(name, ptx, size, diag)};
+    if (loaded->next)
+        loaded->next->previous = loaded;
     device->modules = loaded;
     if (loaded->module && arena_run(&loaded->module->arena, diag, install, loaded))
         return loaded;
@@ -99,10 +101,9 @@ struct loaded_module *device_load(struct device *device, const char *name, const
 
 void device_unload(struct device *device, struct loaded_module *module)
 {
-    struct loaded_module **link = &device->modules;
-    while (*link != module)
-        link = &(*link)->next;
-    *link = module->next;
+    *(module->previous ? &module->previous->next : &device->modules) = module->next;
+    if (module->next)
+        module->next->previous = module->previous;
     for (uint32_t v = module->addresses ? module->module->variables.count : 0; v-- > 0;)
         if (module->addresses[v])
             memory_free(&device->memory, memory_find(&device->memory, module->addresses[v]));

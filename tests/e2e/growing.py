@@ -57,7 +57,9 @@ def launches(n, command=RUN):
 
 def program(statements, command=RUN):
     """A CUDA program in Python, with the names of driver_client."""
-    opening = f"import sys\nsys.path.insert(0, {str(SOURCE / 'tests' / 'e2e')!r})\nfrom driver_client import *\nstart()\n"
+    opening = (
+        f"import sys\nsys.path.insert(0, {str(SOURCE / 'tests' / 'e2e')!r})\nfrom driver_client import *\nstart()\n"
+    )
     return {"program.py": opening + statements}, [*command, "--", *python_command("program.py")]
 
 

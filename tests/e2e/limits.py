@@ -109,6 +109,21 @@ def heap(n):
     return program(f"sys.exit(cuda.cuCtxSetLimit(2, c_size_t({n})) and 'refused')", [*RUN, "--set=dram.size=32GiB"])
 
 
+def opencl_object(call):
+    opening = """cl, platform, device = ctypes.CDLL("libOpenCL.so.1"), c_void_p(), c_void_p()
+cl.clGetPlatformIDs(1, byref(platform), None)
+cl.clGetDeviceIDs(platform, c_uint64(4), 1, byref(device), None)
+cl.clCreateContext.restype = c_void_p
+context = c_void_p(cl.clCreateContext(None, 1, byref(device), None, None, None))
+error, rgba = c_int(), (c_uint32 * 2)(0x10B5, 0x10D2)
+"""
+    return program(f"{opening}cl.{call}, None, byref(error))\nsys.exit(error.value and f'error {{error.value}}')")
+
+
+def opencl_image(kind, *size):
+    return opencl_object(f"clCreateImage(context, c_uint64(), rgba, (c_size_t * 9)({kind}, *{size})")
+
+
 QUICK = {
     "nested braces": Limit(lambda n: ptx("{" * (n - 1) + "}" * (n - 1)), 256, "braces nest more than 256"),
     "a nested expression": Limit(
@@ -139,9 +154,7 @@ QUICK = {
     "a buffer's dimensions": Limit(lambda n: data_buffer(f"type: u32, count: {[1] * n}"), 8, "up to 8 sizes"),
     "an array's dimensions": Limit(lambda n: array_file(n, 118), 8, "more than 8 dimensions"),
     "an array's header": Limit(lambda n: array_file(1, n), 16_384, "header"),
-    "suppressions": Limit(
-        suppressions, MIB, "limit of 1048576"
-    ),
+    "suppressions": Limit(suppressions, MIB, "limit of 1048576"),
     "a debugger command": Limit(lambda n: debugged("print" + " " * (n - 6) + "1"), 4095, "shorter than 4096"),
     "host threads": Limit(lambda n: ptx(command=["run", "--functional", "--threads", n]), 1024, "0 to 1024"),
     "chips compared": Limit(lambda n: ptx(command=["run", "--config", ",".join(["gtx480"] * n)]), 16, "at most 16"),
@@ -157,6 +170,12 @@ SLOW = {
     "a trace's chunk": Limit(trace_chunk, 128 * MIB, "damaged"),
     "a recorded launch": Limit(recorded_launch, 64 * MIB, "damaged"),
     "the heap": Limit(heap, 16 << 30, "refused"),
+    "an OpenCL buffer": Limit(
+        lambda n: opencl_object(f"clCreateBuffer(context, c_uint64(), c_size_t({n})"), 384 * MIB, "error -61"
+    ),
+    "an OpenCL image": Limit(lambda n: opencl_image(0x10F1, n, 1), 16_384, "error -40"),
+    "an OpenCL volume": Limit(lambda n: opencl_image(0x10F2, 1, 1, n), 2048, "error -40"),
+    "an OpenCL packet": Limit(lambda n: opencl_object(f"clCreatePipe(context, c_uint64(), {n}, 1"), 1024, "error -69"),
     "a watchpoint": Limit(lambda n: debugged(f"watch *(char *)0x200000000000@{n}", n), 64 << 10, "to 65536 bytes"),
     "examined values": Limit(lambda n: debugged(f"x/{n}xb 0x200000000000", n), 64 << 10, "at most 65536 values"),
     "instructions": Limit(instructions, 2_000_000, "at most 2000000 instructions"),
@@ -167,7 +186,9 @@ SLOW = {
     "a debugger script": Limit(lambda n: debugged(padded("", n)), 16 * MIB, "limit of 16777216"),
     "a debugger's expression": Limit(lambda n: debugged(f"print {'(' * (n - 1)}1{')' * (n - 1)}"), 100, "may nest 100"),
     "cache lines": Limit(lambda n: changed_chip(f"l2.size={n}MiB", *SHORT_LINES), 511, "16777216 lines"),
-    "registers on the chip": Limit(lambda n: changed_chip("registers.count=1024K", f"sm.count={n}"), 506, "2GiB in all"),
+    "registers on the chip": Limit(
+        lambda n: changed_chip("registers.count=1024K", f"sm.count={n}"), 506, "2GiB in all"
+    ),
     "a picture's side": Limit(
         lambda n: ptx(command=["view", "--config", "gtx480", "--size", f"{n}x{n}", "--screenshot", "k.png"]),
         8192,

@@ -9,6 +9,7 @@ from test_binaries import KERNELS, ZSTD, entry, fatbin
 FUZZ = SOURCE / "tests" / "fuzz"
 # Each file in tests/fuzz/findings/TARGET/, with words of what must become of it.
 FINDINGS = {
+    "fatbin/half-decompressed": "error: the (fat binary is damaged|PTX is compressed)",
     "ptx/misaligned-table-row.ptx": "accepted",
     "ptx/move-without-a-source.ptx": "accepted",
 }
@@ -28,7 +29,7 @@ class Replay(Case):
         self.assertCountEqual(kept, FINDINGS)
         for name, outcome in FINDINGS.items():
             with self.subTest(name):
-                self.assertIn(outcome, self.replay(name.split("/")[0], FUZZ / "findings" / name))
+                self.assertRegex(self.replay(name.split("/")[0], FUZZ / "findings" / name), outcome)
 
     def test_each_target_accepts_a_sample_and_refuses_its_start(self):
         samples = {

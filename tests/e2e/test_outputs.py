@@ -12,6 +12,7 @@ import signal
 import subprocess
 import time
 import unittest
+from pathlib import Path
 
 from harness import BUILD, DATA, SIMTLAB, SOURCE, TIMEOUT_SECONDS, Case, python_command
 
@@ -34,6 +35,11 @@ threading.Thread(target=kill_once_traced, args=[os.path.getsize("out.trace.parti
 launch(function("k", load({ENDLESS.encode()!r})))
 cuda.cuCtxSynchronize()
 """
+
+
+def heed_ctrl_c():
+    """A shell's background jobs ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class OutputCase(Case):
@@ -174,11 +180,10 @@ class Signals(OutputCase):
         except OSError:
             self.skipTest("this file system has no files without names")
         for number in signal.SIGINT, signal.SIGKILL:
-            process = self.start(*record, "endless.ptx", "--grid", "1", "--block", "1")
-            with open(f"/proc/{process.pid}/maps") as maps:
-                while process.poll() is None and "libcuda" not in maps.read():
-                    time.sleep(0.01)
-                    maps.seek(0)
+            process = self.start(*record, "endless.ptx", "--grid", "1", "--block", "1", preexec_fn=heed_ctrl_c)
+            self.addCleanup(process.kill)
+            while process.poll() is None and "libcuda" not in Path(f"/proc/{process.pid}/maps").read_text():
+                time.sleep(0.01)
             process.send_signal(number)
             process.communicate(timeout=TIMEOUT_SECONDS)
             self.assertIn(process.returncode, [-number, 128 + number])

@@ -122,6 +122,14 @@ static bool keep_written(struct ptx_text *ptx, size_t written)
     return true;
 }
 
+#if defined HAVE_ZSTD || defined HAVE_LZ4
+static bool drop_written(struct ptx_text *ptx, struct diag *diag)
+{
+    ptx->text[ptx->size] = '\0';
+    return fail_damaged(diag);
+}
+#endif
+
 static bool append_text(struct ptx_text *ptx, const char *text, size_t size, struct diag *diag)
 {
     size = strnlen(text, size);
@@ -142,13 +150,13 @@ static bool append_entry(struct ptx_text *ptx, const struct entry *entry, struct
 #ifdef HAVE_ZSTD
     if (header->flags & FLAG_ZSTD) {
         size_t written = ZSTD_decompress(room, header->plain_size, entry->payload, header->compressed_size);
-        return ZSTD_isError(written) ? fail_damaged(diag) : keep_written(ptx, written);
+        return ZSTD_isError(written) ? drop_written(ptx, diag) : keep_written(ptx, written);
     }
 #endif
 #ifdef HAVE_LZ4
     if (header->flags & FLAG_LZ4) {
         int written = LZ4_decompress_safe(entry->payload, room, (int)header->compressed_size, (int)header->plain_size);
-        return written < 0 ? fail_damaged(diag) : keep_written(ptx, (size_t)written);
+        return written < 0 ? drop_written(ptx, diag) : keep_written(ptx, (size_t)written);
     }
 #endif
     return diag_fail(diag, DIAG_UNSUPPORTED,
