@@ -259,7 +259,7 @@ static void fit_dram(struct fit *fit)
     add_loaded_wait(fit, "DRAM read, 4B at a time by 2048 threads", &load, &wait);
     fit_set(fit, "dram.load_latency", picoseconds(fit, at_least(wait / load, 0)));
     double reading = rate(fit, "DRAM read of scattered words");
-    fit_set(fit, "l2.partial_fills", is_less(rate(fit, "DRAM write of scattered words"), reading / 2));
+    fit_set(fit, "l2.partial_fills", is_less(rate(fit, "DRAM write of scattered words"), 0.8 * reading));
 }
 
 static void fit_launch(struct fit *fit)

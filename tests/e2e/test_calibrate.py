@@ -123,6 +123,10 @@ class TheSimulator(Calibrating):
         }
         # These are small differences from 100%, so they are held to so many points.
         known |= {key: (fitted[key][0], 8 / number(fitted[key][0])) for key in ("dram.refresh", "l2.write_cost")}
+        # The model adds to these: an address's arithmetic, and queueing that the rules only estimate.
+        known |= {
+            key: (fitted[key][0], 0.4) for key in ("constant.latency", "interconnect.spread", "dram.load_latency")
+        }
         self.assert_recovered(self.calibrate_simulator("h100"), known)
 
     @unittest.skipUnless(EVERYTHING, "takes minutes")
