@@ -70,7 +70,8 @@ template <typename T, int SQUARINGS> __device__ void mix(T *elements, T addend)
     {                                            \
         mix<T, N>(elements, addend);             \
     }
-#define MIXES(NAME, T) MIX(NAME, T, 0) MIX(NAME, T, 8) MIX(NAME, T, 16) MIX(NAME, T, 32) MIX(NAME, T, 64) MIX(NAME, T, 128)
+#define MIXES(NAME, T) \
+    MIX(NAME, T, 0) MIX(NAME, T, 8) MIX(NAME, T, 16) MIX(NAME, T, 32) MIX(NAME, T, 64) MIX(NAME, T, 128)
 MIXES(f32, float) MIXES(f64, double) MIXES(s32, int)
 
 enum { TILE = 32, TILE_ROWS = 8 };
