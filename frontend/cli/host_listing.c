@@ -35,6 +35,16 @@ static uint32_t pc_at(Dwarf_Die *unit, uint64_t address)
     return (uint32_t)line - 1;
 }
 
+/* Capstone 4 lacks some of AVX-512's instructions on mask registers. Their VEX prefix tells how long they are. */
+static size_t skip_unknown(const uint8_t *code, size_t size, size_t offset, void *unused)
+{
+    enum { SHORT_VEX = 0xc5, LONG_VEX = 0xc4, MAP_BITS = 0x1f, MAP_WITH_IMMEDIATE = 3 };
+    (void)unused;
+    if (code[offset] == LONG_VEX && offset + 1 < size)
+        return 5 + ((code[offset + 1] & MAP_BITS) == MAP_WITH_IMMEDIATE);
+    return code[offset] == SHORT_VEX ? 4 : 1;
+}
+
 static void print_function(struct listing *listing, const Elf_Data *code, Dwarf_Die *unit)
 {
     cs_insn *instructions = NULL;
@@ -78,6 +88,7 @@ bool list_host_code(const struct kernel *kernel, const struct host_target *targe
     elf_version(EV_CURRENT);
     if (cs_open(CS_ARCH_X86, CS_MODE_64, &listing.disassembler) != CS_ERR_OK)
         return diag_fail(diag, DIAG_UNSUPPORTED, "this build of capstone cannot read x86-64");
+    cs_option(listing.disassembler, CS_OPT_SKIPDATA_SETUP, (size_t) & (cs_opt_skipdata){".byte", skip_unknown, NULL});
     cs_option(listing.disassembler, CS_OPT_SKIPDATA, CS_OPT_ON);
     fprintf(stream, "%s: %u PTX instructions, compiled for blocks of %u x %u x %u\n", kernel_info(kernel)->name,
             code->program->size, target->block.x, target->block.y, target->block.z);

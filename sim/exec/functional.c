@@ -14,6 +14,8 @@ enum {
     BLOCK_TURN = 1 << 20,       /* and a block its own */
     COLLECT_INTERVAL = 1 << 16, /* between two looks at the shared counts; a shorter launch needs no second thread */
     LONG_WAIT = 1 << 26,        /* before blocks that show no sign of waiting get company all the same */
+    BATCH_INSTRUCTIONS = 1 << 14,
+    MAX_BATCH = 64,
     IDLE_ROUNDS_TOGETHER = 32,
     IDLE_ROUNDS_ALONE = 4,
     STUCK_ROUNDS_TOGETHER = 64,
@@ -80,10 +82,9 @@ static void recount_places(struct worker *worker)
     take_places(worker, max_u64(worker->block_count, 1));
 }
 
-static bool start_block(struct worker *worker)
+static bool start_block_at(struct worker *worker, uint64_t position)
 {
     struct run *run = worker->team->run;
-    uint64_t position = ADD(run->next_block, 1);
     if (position >= worker->team->block_count)
         return false;
     uint64_t number = run_block_at(run, position);
@@ -97,6 +98,11 @@ static bool start_block(struct worker *worker)
     adopt(worker, block);
     worker->instructions_since_start = 0;
     return true;
+}
+
+static bool start_block(struct worker *worker)
+{
+    return start_block_at(worker, ADD(worker->team->run->next_block, 1));
 }
 
 /* Short turns mix the warps more finely, but a warp needs a long one to show that it only spins. */
@@ -159,6 +165,32 @@ static uint64_t run_round(struct worker *worker)
     worker->blocks_done += ended;
     recount_places(worker);
     return ended;
+}
+
+/* Threads that take short blocks one by one spend their time on the count of them, and on each other's cache lines.
+ * No block of a batch is left unstarted behind one that waits, or behind another thread's fault. */
+static uint64_t run_batch(struct worker *worker, uint64_t size)
+{
+    uint64_t first = ADD(worker->team->run->next_block, size), ended = 0;
+    for (uint64_t i = 0; i < size && !worker->failed; i++) {
+        bool waits = worker->blocks;
+        if (start_block_at(worker, first + i) && !waits)
+            ended += run_round(worker);
+    }
+    recount_places(worker);
+    return ended;
+}
+
+/* From how long the last blocks were. Blocks that watch memory may be waiting for their neighbours. */
+static uint64_t next_batch_size(const struct worker *worker, uint64_t blocks, uint64_t instructions)
+{
+    const struct team *team = worker->team;
+    uint64_t helpers = LOAD(team->helper_count);
+    if (!helpers || worker->alone || worker->runner.saw_polling)
+        return 1;
+    uint64_t share = (team->block_count - min_u64(LOAD(team->run->next_block), team->block_count)) / (4 * helpers);
+    uint64_t most = min_u64(min_u64(2 * blocks, MAX_BATCH), share);
+    return max_u64(1, min_u64(most, blocks * BATCH_INSTRUCTIONS / (instructions + 1)));
 }
 
 static void *work(void *context);
@@ -277,8 +309,12 @@ static void *work(void *context)
     struct team *team = worker->team;
     uint32_t stuck_rounds = 0, patience = worker->alone ? STUCK_ROUNDS_ALONE : STUCK_ROUNDS_TOGETHER;
     recount_places(worker);
-    while (may_go_on(worker) && (worker->blocks || start_block(worker))) {
-        uint64_t ended = run_round(worker);
+    for (uint64_t batch_size = 1; may_go_on(worker);) {
+        uint64_t before = worker->runner.warp_instructions;
+        uint64_t ended = worker->blocks ? run_round(worker) : run_batch(worker, batch_size);
+        if (!ended && !worker->blocks)
+            break;
+        batch_size = next_batch_size(worker, ended, worker->runner.warp_instructions - before);
         bool waiting =
             !ended && !worker->failed && needs_company(worker) && !start_more_blocks(worker, team->run->capacity);
         stuck_rounds = waiting ? watch_for_stalemate(worker->blocks, stuck_rounds) : 0;
