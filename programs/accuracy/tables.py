@@ -26,7 +26,6 @@ QUANTITIES = [
 ]
 PLOTTED = QUANTITIES[:2]
 MARKS = [(7, "#d55e00"), (8, "#009e73"), (4, "#0072b2"), (12, "#cc79a7"), (2, "#000000")]  # gnuplot's point, colour
-LABELLED = 3  # the worst launches of each panel
 
 
 @dataclass
@@ -46,7 +45,9 @@ def read_set(recording: Path, runs: Path) -> list[Launch]:
         stats = json.loads((runs / recording.parent.name / f"{card['program']}.json").read_text())
         ours = stats["launches"][int(card["launch"])]
         if ours["kernel"] != card["kernel"]:
-            sys.exit(f"{recording}: {card['program']} ran {ours['kernel']} in place of {card['kernel']}; record it again")
+            sys.exit(
+                f"{recording}: {card['program']} ran {ours['kernel']} in place of {card['kernel']}; record it again"
+            )
         measured = {counter: int(card[column]) for _, counter, column in QUANTITIES}
         launches.append(Launch(f"{card['program']} {card['launch']}", ours["kernel_name"], measured, ours))
     return launches
@@ -100,21 +101,28 @@ def section(name: str, launches: list[Launch]) -> str:
     )
 
 
+def quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def panel(sets: dict[str, list[Launch]], heading: str, counter: str) -> list[str]:
     every = [launch for launches in sets.values() for launch in launches]
     figures = [side[counter] for launch in every for side in (launch.measured, launch.simulated)]
     span = f"[{min(figures) / 1.3}:{max(figures) * 1.3}]"
     lines = [f"set title '{heading}'", f"set xrange {span}", f"set yrange {span}", "unset label"]
-    for launch in sorted(every, key=lambda each: abs(each.error(counter)))[-LABELLED:]:
-        place = "right offset -1,0" if launch.error(counter) > 0 else "left offset 1,0"
-        text = launch.name.replace("'", "''")
-        lines.append(f"set label '{text}' at {launch.measured[counter]},{launch.simulated[counter]} {place} font ',10'")
-    curves = ["x lc '#555555' title 'exact'", "1.2*x lc '#999999' dt 2 title '20% off'", "0.8*x lc '#999999' dt 2 notitle"]
+    worst = max(every, key=lambda launch: abs(launch.error(counter)))
+    side = "right offset -1,0" if worst.error(counter) > 0 else "left offset 1,0"
+    lines.append(f"set label {quoted(worst.name)} at {worst.measured[counter]},{worst.simulated[counter]} {side}")
+    curves = [
+        "x lc '#555555' title 'exact'",
+        "1.2*x lc '#999999' dt 2 title '20% off'",
+        "0.8*x lc '#999999' dt 2 notitle",
+    ]
     points = []
     for number, (name, launches) in enumerate(sets.items()):
         point, colour = MARKS[(number - len(sets) + 3) % len(MARKS)]
-        title = f"{name}: {statistics.mean(sizes(launches, counter)):.1%}".replace("'", "''")
-        curves.append(f"'-' with points pt {point} ps 0.7 lc '{colour}' title '{title}'")
+        title = quoted(f"{name}: {statistics.mean(sizes(launches, counter)):.1%}")
+        curves.append(f"'-' with points pt {point} ps 0.7 lc '{colour}' title {title}")
         points += [*(f"{launch.measured[counter]} {launch.simulated[counter]}" for launch in launches), "e"]
     return [*lines, "plot " + ", ".join(curves), *points]
 

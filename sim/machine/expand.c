@@ -289,12 +289,13 @@ void expand_node(struct lowering *lowering, uint32_t index)
 void expand_prologue(struct lowering *lowering)
 {
     const struct program *program = lowering->machine->program;
+    if (!lowering->config->uniform_datapath || lowering->routine != program->routines.items ||
+        kind_of(lowering->nodes[0].instruction) > KIND_LOAD)
+        return;
     bool uses_shared = false;
     for (uint32_t pc = 0; pc < program->size; pc++)
         uses_shared |= program->sites[pc].instruction->space == SPACE_SHARED;
-    if (lowering->config->uniform_datapath && lowering->routine->function->is_kernel &&
-        kind_of(lowering->nodes[0].instruction) <= KIND_LOAD)
-        emit_overhead(lowering, 0, UNIT_SCALAR, uses_shared ? 5 : 2);
+    emit_overhead(lowering, 0, UNIT_SCALAR, uses_shared ? 5 : 2);
 }
 
 /* The tests before and after an unrolled loop that pick the code for the turns that are left over. */

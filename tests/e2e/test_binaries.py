@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import shutil
 import struct
 import sys
@@ -123,6 +124,17 @@ class StaticRuntime(CompilingCase):
             self.assertEqual(done.stdout, expected)
             # descend(3) launches 1 + 2 + 4 grids, and each of their threads and its own launches add_total.
             self.assertRegex(done.stderr, r"\n +15 .* add_total\n")
+
+    def test_an_embedded_cubin_gives_its_registers_to_a_chip_that_would_run_it(self):
+        self.write("k.cu", 'extern "C" __global__ void increase(int *p, int n) { *p = *p / n + n; }')
+        self.nvcc("-arch=sm_90", "-ptx", "k.cu")
+        # Without its optimiser the assembler needs more than any estimate would.
+        flags = ["-arch=sm_90", "-Xptxas=-v,-O0", "-fatbin", "k.ptx", "-o", "k.fatbin"]
+        used = re.search(r"Used (\d+) registers", self.execute("nvcc", *flags, env={"LD_PRELOAD": ""}).stderr)
+        for level, is_taken in (("9.0", True), ("8.0", False)):
+            options = ["--set", f"compute_capability={level}", "--set", "registers.min_per_thread=1"]
+            self.simtlab("run", *options, "--stats", "stats.json", "--", *python_command("-c", LOADER, "k.fatbin"))
+            self.assertEqual(self.read_stats()["launches"][0]["registers"] == int(used[1]), is_taken)
 
     def test_a_library_that_is_opened_later_and_a_stripped_one(self):
         self.write(
