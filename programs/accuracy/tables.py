@@ -36,7 +36,9 @@ class Launch:
     simulated: dict[str, int]
 
     def error(self, counter: str) -> float:
-        return (self.simulated[counter] - self.measured[counter]) / max(self.measured[counter], 1)
+        """A count of something that the card has none of is 100% off."""
+        measured, simulated = self.measured[counter], self.simulated[counter]
+        return (simulated - measured) / (measured or simulated or 1)
 
 
 def read_set(recording: Path, runs: Path) -> list[Launch]:
