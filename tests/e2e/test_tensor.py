@@ -136,7 +136,7 @@ class TimingTest(TensorCase):
         short, long = (f"{ONES} {MMA * count} {KEEP}" for count in [20, 60])
         latency = ["--set", "units.tensor.latency=40", "--set", "registers.ports=8"]
         self.assertEqual(self.cycles(long, *latency) - self.cycles(short, *latency), 40 * 40)
-        rate = ["--set", "units.tensor.lanes=256"]
+        rate = ["--set", "units.tensor.lanes=256", "--set", "units.tensor.overhead=0"]
         added = self.cycles(long, *rate, block=512) - self.cycles(short, *rate, block=512)
         self.assertAlmostEqual(added, 16 * 40 * (16 * 8 * 16) / 256, delta=50)
         self.assertEqual(self.measure(long, block=64)["tensor_operations"], 2 * 60 * 2 * (16 * 8 * 16))
