@@ -35,14 +35,20 @@ static uint32_t pc_at(Dwarf_Die *unit, uint64_t address)
     return (uint32_t)line - 1;
 }
 
-/* Capstone 4 lacks some of AVX-512's instructions on mask registers. Their VEX prefix tells how long they are. */
+/* Capstone 4 lacks many of AVX-512's instructions. What follows a VEX or EVEX prefix tells how long they are. */
 static size_t skip_unknown(const uint8_t *code, size_t size, size_t offset, void *unused)
 {
-    enum { SHORT_VEX = 0xc5, LONG_VEX = 0xc4, MAP_BITS = 0x1f, MAP_WITH_IMMEDIATE = 3 };
+    enum { SHORT_VEX = 0xc5, LONG_VEX = 0xc4, EVEX = 0x62, READ_AHEAD = 7 };
     (void)unused;
-    if (code[offset] == LONG_VEX && offset + 1 < size)
-        return 5 + ((code[offset + 1] & MAP_BITS) == MAP_WITH_IMMEDIATE);
-    return code[offset] == SHORT_VEX ? 4 : 1;
+    const uint8_t *at = code + offset;
+    uint32_t prefix = *at == SHORT_VEX ? 2 : *at == LONG_VEX ? 3 : *at == EVEX ? 4 : 0;
+    if (!prefix || size - offset < READ_AHEAD)
+        return 1;
+    uint32_t map = prefix == 2 ? 1 : at[1] & 7, opcode = at[prefix], mode = at[prefix + 1] >> 6,
+             base = at[prefix + 1] & 7;
+    bool has_index = mode != 3 && base == 4, has_no_base = mode == 0 && (has_index ? at[prefix + 2] & 7 : base) == 5;
+    bool has_immediate = map == 3 || (map == 1 && ((opcode & 0xfc) == 0x70 || (opcode >= 0xc2 && opcode <= 0xc6)));
+    return prefix + 2 + has_index + (mode == 1 ? 1 : mode == 2 || has_no_base ? 4 : 0) + has_immediate;
 }
 
 static void print_function(struct listing *listing, const Elf_Data *code, Dwarf_Die *unit)

@@ -165,6 +165,8 @@ void give(struct emitter *e, uint32_t index, value bits)
 {
     e->results[index] = (struct cell){.segment = e->segment, .place = op_places(e->op)[index]};
     bits = ir_resize(&e->ir, bits, slot_bits(e->results[index].place), type_is_signed(e->instruction->type));
+    if (e->results[index].place.class != SLOT_PREDICATE)
+        bits = ir_fence_logic(&e->ir, bits);
     *(ir_count(bits) ? &e->results[index].vector : &e->results[index].scalar) = bits;
 }
 

@@ -114,6 +114,15 @@ value ir_as_bits(const struct ir *ir, value real)
     return ir_cast(ir, LLVMBitCast, real, ir_integers(ir, ir_bits(real), ir_count(real)));
 }
 
+/* LLVM 19 gives vpternlog the wrong truth table when it folds a load and a mask into a choice of bits. */
+value ir_fence_logic(const struct ir *ir, value bits)
+{
+    LLVMOpcode opcode = llvm.GetInstructionOpcode(bits);
+    if (!ir->has_mask_registers || !ir_count(bits) || (opcode != LLVMOr && opcode != LLVMXor))
+        return bits;
+    return ir_as_bits(ir, ir_intrinsic(ir, "llvm.arithmetic.fence", ir_as_float(ir, bits), NULL, NULL));
+}
+
 value ir_shuffle(const struct ir *ir, value a, value b, value indexes)
 {
     return llvm.BuildShuffleVector(ir->builder, a, b, indexes, "");

@@ -93,6 +93,7 @@ value ir_resize(const struct ir *ir, value a, uint32_t bits, bool is_signed);
 value ir_extend_low(const struct ir *ir, value a, uint32_t bits, bool is_signed); /* drops the bits above */
 value ir_as_float(const struct ir *ir, value bits);
 value ir_as_bits(const struct ir *ir, value real);
+value ir_fence_logic(const struct ir *ir, value bits); /* the same value */
 value ir_splat(const struct ir *ir, value scalar, uint32_t count);
 value ir_shuffle(const struct ir *ir, value a, value b, value indexes);
 value ir_element(const struct ir *ir, value vector, value index);

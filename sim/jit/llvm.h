@@ -24,7 +24,7 @@
     X(AddAttributeAtIndex) X(AddTargetDependentFunctionAttr) X(IntTypeInContext) X(HalfTypeInContext)                  \
     X(FloatTypeInContext) X(DoubleTypeInContext) X(PointerTypeInContext) X(VectorType) X(FunctionType) X(TypeOf)       \
     X(GetTypeKind) X(GetElementType) X(GetVectorSize) X(GetIntTypeWidth) X(ConstInt) X(ConstReal) X(ConstVector)       \
-    X(ConstIntToPtr) X(IsConstant) X(GetPoison) X(BuildInsertElement)                                                  \
+    X(ConstIntToPtr) X(IsConstant) X(GetInstructionOpcode) X(GetPoison) X(BuildInsertElement)                                                  \
     X(BuildBinOp) X(BuildCast) X(BuildIntCast2) X(BuildICmp) X(BuildFCmp) X(BuildFNeg)  \
     X(BuildSelect) X(BuildGEP2) X(BuildLoad2) X(BuildStore) X(BuildAlloca) X(SetAlignment) X(BuildExtractElement)      \
     X(BuildShuffleVector) X(BuildCall2) X(BuildBr) X(BuildCondBr) X(BuildSwitch) X(AddCase) X(BuildPhi) X(AddIncoming) \

@@ -63,6 +63,13 @@ class EnginesTest(KernelCase):
             shr.s64 %rd0, %rd0, 40; cvt.u32.u64 %r2, %rd0; st.global.u32 [%own], %r2;"""
         self.assertEqual(self.words_after(body, *FORCED, block=64, words=64), [0] * 16 + [2**32 - 1] * 48)
 
+    def test_a_choice_of_bits_under_a_choice_of_lanes(self):
+        body = """
+            mul.lo.u32 %r2, %t, %t; not.b32 %r2, %r2; mov.b32 %f0, %r2; bar.sync 0;
+            ld.global.f32 %f1, [%own]; setp.lt.u32 %p0, %t, 20; copysign.f32 %f2, %f0, %f1; selp.f32 %f3, %f2, %f1, %p0;
+            st.global.f32 [%own], %f3;"""
+        self.assertEqual(self.words_after(body, *FORCED, words=32, fill=7), [2**31 + 7] * 20 + [7] * 12)
+
     def test_lanes_that_wait_for_each_other_go_on(self):
         body = """
             LOCK: atom.global.cas.b32 %r2, [%data], 0, 1; setp.ne.u32 %p0, %r2, 0; @%p0 bra LOCK;
