@@ -223,7 +223,8 @@ def kernel(seed):
     .reg .pred p; mov.b32 y, 3; setp.lt.u32 p, x, 9; @p ret; mad.lo.s32 y, x, 5, y;
 }}
 .entry k(.param .u64 buffer) {{
-    .reg .b32 %t<{names}>, %v<{VARIABLES}>, %c<{COUNTERS}>, %sum, %a, %b; .reg .b64 %d<{names}>, %buffer; .reg .pred %p<{names}>;
+    .reg .b32 %t<{names}>, %v<{VARIABLES}>, %c<{COUNTERS}>, %sum, %a, %b;
+    .reg .b64 %d<{names}>, %buffer; .reg .pred %p<{names}>;
     .shared .align 16 .b8 shared_data[{SHARED_BYTES}]; .local .align 16 .b8 local_data[{LOCAL_BYTES}];
     ld.param.u64 %buffer, [buffer];
     {body}
