@@ -55,7 +55,7 @@ MEMORY_FIGURES = {
     "l2.far_latency": ("300", 0.2),
     "l2.width": ("24B", 0.1),
     "l2.float_atomic_clocks": ("40", 0.1),
-    "dram.latency": ("200ns", 0.1),
+    "dram.latency": ("200ns", 0.15),  # what is left after two estimates, l2.far_latency and dram.bank_refresh
     "dram.refresh": ("20%", 0.15),
     "block.interval": ("20", 0),
     "block.efficiency": ("100%", 0.02),
