@@ -46,7 +46,7 @@ libsimtlab_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^simtlab_'
 simtlab_SOURCES += frontend/cli/host_listing.h
 if HAVE_HOST_LISTING
 simtlab_SOURCES += frontend/cli/host_listing.c
-simtlab_LDADD += $(REDIRECT_LIBS) $(LIBDW_LIBS)
+simtlab_LDADD += $(LIBDW_LIBS)
 else
 simtlab_SOURCES += frontend/cli/no_host_listing.c
 endif

@@ -1,6 +1,7 @@
 #include "frontend/cli/host_listing.h"
 
 #include <capstone.h>
+#include <dlfcn.h>
 #include <elfutils/libdw.h>
 #include <gelf.h>
 #include <inttypes.h>
@@ -9,7 +10,11 @@
 
 enum { PTX_COLUMN = 60, TEXT_SIZE = 400 };
 
+/* Linking capstone would add a millisecond to the start of every command. */
+#define CAPSTONE(listing, function) ((__typeof__(function) *)dlsym((listing)->capstone, #function))
+
 struct listing {
+    void *capstone;
     const struct program *program;
     FILE *stream;
     csh disassembler;
@@ -54,7 +59,7 @@ static size_t skip_unknown(const uint8_t *code, size_t size, size_t offset, void
 static void print_function(struct listing *listing, const Elf_Data *code, Dwarf_Die *unit)
 {
     cs_insn *instructions = NULL;
-    size_t count = cs_disasm(listing->disassembler, code->d_buf, code->d_size, 0, 0, &instructions);
+    size_t count = CAPSTONE(listing, cs_disasm)(listing->disassembler, code->d_buf, code->d_size, 0, 0, &instructions);
     uint32_t shown = NO_INDEX;
     fprintf(listing->stream, "host function %u: %zu bytes\n", listing->functions++, code->d_size);
     for (const cs_insn *host = instructions; host < instructions + count; host++) {
@@ -69,7 +74,7 @@ static void print_function(struct listing *listing, const Elf_Data *code, Dwarf_
         fprintf(listing->stream, "%*s | %5" PRIx64 "  %s%s%s\n", width < PTX_COLUMN ? PTX_COLUMN - width : 0, "",
                 host->address, host->mnemonic, *host->op_str ? " " : "", host->op_str);
     }
-    cs_free(instructions, count);
+    CAPSTONE(listing, cs_free)(instructions, count);
 }
 
 static bool print_object(void *context, const void *object, size_t size, struct diag *diag)
@@ -90,15 +95,20 @@ static bool print_object(void *context, const void *object, size_t size, struct 
 bool list_host_code(const struct kernel *kernel, const struct host_target *target, FILE *stream, struct diag *diag)
 {
     const struct code *code = kernel_code(kernel);
-    struct listing listing = {.program = code->program, .stream = stream};
+    char library[32];
+    snprintf(library, sizeof library, "libcapstone.so.%d", CS_API_MAJOR);
+    struct listing listing = {.capstone = dlopen(library, RTLD_LAZY), .program = code->program, .stream = stream};
+    if (!listing.capstone)
+        return diag_fail(diag, DIAG_UNSUPPORTED, "listing host code needs capstone: %s", dlerror());
     elf_version(EV_CURRENT);
-    if (cs_open(CS_ARCH_X86, CS_MODE_64, &listing.disassembler) != CS_ERR_OK)
+    if (CAPSTONE(&listing, cs_open)(CS_ARCH_X86, CS_MODE_64, &listing.disassembler) != CS_ERR_OK)
         return diag_fail(diag, DIAG_UNSUPPORTED, "this build of capstone cannot read x86-64");
-    cs_option(listing.disassembler, CS_OPT_SKIPDATA_SETUP, (size_t) & (cs_opt_skipdata){".byte", skip_unknown, NULL});
-    cs_option(listing.disassembler, CS_OPT_SKIPDATA, CS_OPT_ON);
+    CAPSTONE(&listing, cs_option)
+    (listing.disassembler, CS_OPT_SKIPDATA_SETUP, (size_t) & (cs_opt_skipdata){".byte", skip_unknown, NULL});
+    CAPSTONE(&listing, cs_option)(listing.disassembler, CS_OPT_SKIPDATA, CS_OPT_ON);
     fprintf(stream, "%s: %u PTX instructions, compiled for blocks of %u x %u x %u\n", kernel_info(kernel)->name,
             code->program->size, target->block.x, target->block.y, target->block.z);
     bool is_listed = jit_show(code, target->block, target->warp_size, target->backend, print_object, &listing, diag);
-    cs_close(&listing.disassembler);
+    CAPSTONE(&listing, cs_close)(&listing.disassembler);
     return is_listed;
 }

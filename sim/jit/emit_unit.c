@@ -28,7 +28,8 @@ static value enabled_lanes(const struct function_writer *writer, const struct op
     return ir_and(ir, writer->mask, truths);
 }
 
-static void emit_inline(const struct function_writer *writer, const struct segment *segment, value lanes, ir_label after)
+static void emit_inline(const struct function_writer *writer, const struct segment *segment, value lanes,
+                        ir_label after)
 {
     struct emitter *e = writer->e;
     const struct ir *ir = &e->ir;
@@ -82,9 +83,10 @@ static void stop_unless_free_to_enter(const struct function_writer *writer, uint
     if (writer->is_meeting[pc - writer->first])
         ir_expect(ir, ir_is_to(ir, writer->join_pc, LLVMIntNE, pc), writer->stop);
     if (writer->e->plan->code->ops[pc].needs_whole_warp)
-        ir_expect(ir,
-                  ir_is(ir, writer->mask, LLVMIntEQ, ir_load_field(ir, 64, writer->e->warp, offsetof(struct warp, alive))),
-                  writer->stop);
+        ir_expect(
+            ir,
+            ir_is(ir, writer->mask, LLVMIntEQ, ir_load_field(ir, 64, writer->e->warp, offsetof(struct warp, alive))),
+            writer->stop);
 }
 
 /* As is_due_for_check, which is left to say yes itself. */

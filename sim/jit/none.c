@@ -11,7 +11,8 @@ bool jit_is_available(enum vector_backend backend, struct diag *diag)
 bool jit_run(struct translation **translations, struct run *run)
 {
     (void)translations;
-    return run->options->engine == EXECUTOR_JIT ? jit_is_available(BACKEND_BEST, run->diag) : run_functionally(run, NULL);
+    return run->options->engine == EXECUTOR_JIT ? jit_is_available(BACKEND_BEST, run->diag)
+                                                : run_functionally(run, NULL);
 }
 
 void jit_forget(struct translation *translations)
