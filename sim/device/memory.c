@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "isa/bits.h"
 
@@ -123,12 +124,21 @@ static bool place_at_host_address(const struct memory *memory, struct allocation
     return true;
 }
 
+/* They save most page faults and TLB misses. A vast buffer is often barely used, and would then cost far more. */
+static void ask_for_huge_pages(char *host, uint64_t size)
+{
+    const uint64_t huge_page = 2 << 20, most = (uint64_t)4 << 30, skipped = -(uintptr_t)host % huge_page;
+    if (size >= 2 * huge_page && size <= most)
+        madvise(host + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 static bool take_host_memory(struct allocation *request, struct diag *diag)
 {
     uint64_t alignment = request->is_host_visible ? HOST_PAGE : HOST_ALIGNMENT;
     if (request->size > GLOBAL_END - GLOBAL_BASE || !(request->to_free = calloc(1, request->size + alignment)))
         return diag_no_memory(diag);
     request->host = request->to_free + -(uintptr_t)request->to_free % alignment;
+    ask_for_huge_pages(request->host, request->size);
     return true;
 }
 

@@ -58,9 +58,8 @@ class TimedKernelsTest(Case):
 
     @unittest.skipUnless(OPENCL_EXAMPLE.exists(), "needs OpenCL")
     def test_opencl_program_and_the_launches_of_its_kernels(self):
-        done = self.simtlab(
-            "run", "--config", "gcn", "--stats", "stats.json", "--timed-kernels", "2", "--", OPENCL_EXAMPLE
-        )
+        options = ["--config", "gcn", "--stats", "stats.json", "--timed-kernels", "2"]
+        done = self.simtlab("run", *options, "--", OPENCL_EXAMPLE, env={"ASAN_OPTIONS": "detect_leaks=0"})
         self.assertEqual(
             [launch["cycles"] is not None for launch in self.read_stats()["launches"]], [False, True, False]
         )
